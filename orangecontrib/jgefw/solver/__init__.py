@@ -1,0 +1,1 @@
+"""JGEFW's objective and updates, on arrays."""

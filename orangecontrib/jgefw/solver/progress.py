@@ -44,7 +44,9 @@ class Reporter:
             raise Stopped
 
     def part(self, start: float, end: float, phase: str | None = None) -> "Reporter":
-        return Reporter(self.callback, phase or self.phase, self._overall(start), self._overall(end))
+        return Reporter(
+            self.callback, phase or self.phase, self._overall(start), self._overall(end)
+        )
 
     def _overall(self, fraction: float) -> float:
         return self.start + fraction * (self.end - self.start)

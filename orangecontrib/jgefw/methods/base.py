@@ -1,0 +1,117 @@
+"""What all selectors share: validation, encoding, and keeping the best of a ranking."""
+
+from abc import abstractmethod
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+from sklearn.base import BaseEstimator
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import Tags, check_scalar
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from ..solver.centred import Matrix
+from ..solver.progress import Callback, Reporter
+from .encoding import Encoder
+
+MAX_CELLS = 200_000_000
+
+
+class TooLarge(ValueError):
+    """The table is past a selector's stated size limit."""
+
+
+class Selector(SelectorMixin, BaseEstimator):
+    """Ranks the columns of a table without labels, and keeps the best."""
+
+    n_features_to_select: int | str
+    categorical_features: ArrayLike | None
+    ranking_: np.ndarray
+    scores_: np.ndarray
+
+    def fit(self, X: ArrayLike, y: Any = None, *, callback: Callback | None = None) -> Self:
+        """Rank the columns of X, which may be sparse and may hold NaN. `y` is ignored.
+
+        `callback` is called often with a `Progress`. If it returns true, `Stopped` is raised.
+        """
+        table = self._validated(X)
+        self._check_parameters()
+        self._rank(table, self._categorical_mask(), Reporter(callback))
+        self.n_features_to_select_ = min(self._count_to_keep(), self.n_features_in_)
+        return self
+
+    def check_size(self, n_rows: int, n_columns: int, n_stored: int | None = None) -> None:
+        """Raise `TooLarge` if such a table cannot be fitted. A sparse one has `n_stored` cells."""
+        if n_rows * n_columns > MAX_CELLS:
+            raise TooLarge(
+                f"The table has {n_rows:,} rows and {n_columns:,} columns, and the limit is "
+                f"{MAX_CELLS:,} cells. Take a sample of the rows or remove columns first."
+            )
+
+    @abstractmethod
+    def _rank(self, X: Matrix, categorical: np.ndarray, report: Reporter) -> None:
+        """Set `ranking_` and `scores_`."""
+
+    def _validated(self, X: Any) -> Matrix:
+        # Before validation, which may copy.
+        if len(getattr(X, "shape", ())) == 2:
+            self.check_size(X.shape[0], X.shape[1], X.nnz if sparse.issparse(X) else None)
+        return validate_data(
+            self, X, accept_sparse=["csr", "csc"], dtype="numeric", ensure_all_finite="allow-nan"
+        )
+
+    def _check_parameters(self) -> None:
+        check_scalar(self.n_features_to_select, "n_features_to_select", Integral, min_val=1)
+
+    def _count_to_keep(self) -> int:
+        return int(self.n_features_to_select)
+
+    def _categorical_mask(self) -> np.ndarray:
+        d = self.n_features_in_
+        given = np.asarray([] if self.categorical_features is None else self.categorical_features)
+        if given.dtype == bool and given.shape == (d,):
+            return given
+        if given.size and (given.dtype.kind not in "iu" or given.min() < 0 or given.max() >= d):
+            raise ValueError(
+                f"categorical_features must be a mask of length {d}, "
+                f"or column indices from 0 to {d - 1}."
+            )
+        return np.isin(np.arange(d), given)
+
+    def _get_support_mask(self) -> np.ndarray:
+        check_is_fitted(self, "n_features_to_select_")
+        return self.ranking_ <= self.n_features_to_select_
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.input_tags.sparse = True
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+
+class ScoringSelector(Selector):
+    """A selector that scores the columns of the dense, standardised table."""
+
+    @abstractmethod
+    def _score_columns(self, X: np.ndarray, report: Reporter) -> np.ndarray:
+        """A finite score per column, higher being better. X has 2 rows or more, and no constant."""
+
+    def _rank(self, X: Matrix, categorical: np.ndarray, report: Reporter) -> None:
+        encoder = Encoder(X, categorical, True, report.part(0, 0.03, "Preparing"))
+        encoded = encoder.encode(X, report.part(0.03, 0.05, "Preparing"))
+        scores = np.full(X.shape[1], -np.inf)
+        if len(encoded.variable):
+            columns = np.ascontiguousarray(encoded.matrix.dense(), dtype=float)
+            column_scores = self._score_columns(columns, report.part(0.05, 1, "Scoring"))
+            np.maximum.at(scores, encoded.variable, column_scores)
+        self.ranking_ = ranking_of(np.argsort(-scores, kind="stable"))
+        scored = np.isfinite(scores)
+        self.scores_ = np.where(scored, scores, scores.min(where=scored, initial=0))
+
+
+def ranking_of(order: np.ndarray) -> np.ndarray:
+    """Each column's place, from 1, given the columns from best to worst."""
+    return np.argsort(order) + 1

@@ -1,0 +1,91 @@
+"""A matrix with centred columns, whose sparse form stays sparse."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+Matrix = np.ndarray | sparse.csc_array
+
+
+@dataclass(frozen=True)
+class Centred:
+    """Stands for `values - means`. Dense values are stored centred, with means of zero."""
+
+    values: Matrix
+    means: np.ndarray
+
+    @classmethod
+    def of(cls, values: Matrix) -> "Centred":
+        if sparse.issparse(values):
+            return cls(values, values.sum(axis=0) / values.dtype.type(values.shape[0]))
+        means = values.mean(axis=0, dtype=float).astype(values.dtype)
+        return cls(np.subtract(values, means, order="F"), np.zeros_like(means))
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.values.shape[0], self.values.shape[1]
+
+    @property
+    def is_sparse(self) -> bool:
+        return sparse.issparse(self.values)
+
+    def dot(self, right: np.ndarray) -> np.ndarray:
+        """X @ right."""
+        right = right.astype(self.values.dtype, copy=False)
+        product = self.values @ right
+        return product - self.means @ right if self.is_sparse else product
+
+    def tdot(self, right: np.ndarray) -> np.ndarray:
+        """X' @ right."""
+        right = right.astype(self.values.dtype, copy=False)
+        return self.values.T @ (right - right.mean(axis=0) if self.is_sparse else right)
+
+    def cross(self, other: "Centred") -> np.ndarray:
+        """X' @ other, dense."""
+        product = self.values.T @ other.values
+        if self.is_sparse:
+            return product.toarray() - np.outer(self.shape[0] * self.means, other.means)
+        return product
+
+    def row_gram(self) -> np.ndarray:
+        """X @ X', dense."""
+        gram = self.values @ self.values.T
+        if self.is_sparse:
+            gram = gram.toarray()
+            gram -= gram.mean(axis=0)
+            gram -= gram.mean(axis=1, keepdims=True)
+        return gram
+
+    def power_sums(self, power: int, axis: int = 0) -> np.ndarray:
+        """Sum of the entries raised to `power` (2 or more), per column (axis 0) or row (axis 1)."""
+        if not self.is_sparse:
+            subscripts = ",".join(["ij"] * power) + "->" + "ji"[axis]
+            return np.einsum(subscripts, *[self.values] * power).astype(float)
+        excess = self.values.astype(float)
+        absent = -self.means.astype(float)
+        absent_of_entry = np.repeat(absent, np.diff(excess.indptr))
+        excess.data = (excess.data + absent_of_entry) ** power - absent_of_entry**power
+        base = self.shape[0] * absent**power if axis == 0 else (absent**power).sum()
+        return excess.sum(axis=axis) + base
+
+    def columns(self, which: np.ndarray | slice) -> "Centred":
+        return Centred(self.values[:, which], self.means[which])
+
+    def rows(self, which: np.ndarray) -> "Centred":
+        """The given rows, centred anew."""
+        if self.is_sparse:
+            return Centred.of(self.values[which])
+        return Centred.of(self.values.T.take(which, axis=1).T)
+
+    def scaled(self, factors: np.ndarray | float, dtype: type | None = None) -> "Centred":
+        factors = np.broadcast_to(factors, self.shape[1]).astype(dtype or self.values.dtype)
+        values = self.values * factors
+        return Centred(values.tocsc() if self.is_sparse else values, self.means * factors)
+
+    def with_unit_columns(self) -> "Centred":
+        norms = np.sqrt(np.maximum(self.power_sums(2), 0))
+        return self.scaled(np.divide(1, norms, out=np.zeros_like(norms), where=norms > 1e-4))
+
+    def dense(self) -> np.ndarray:
+        return self.values.toarray() - self.means if self.is_sparse else self.values
