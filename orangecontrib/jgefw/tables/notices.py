@@ -1,0 +1,42 @@
+"""What the user is told, in the same words by the widgets and the command line."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+MAX_NAMED = 3
+MAX_QUOTED_LENGTH = 40
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Plain text: a first line that says what happened, then perhaps lines on what to do."""
+
+    level: Literal["error", "warning", "information"]
+    text: str
+
+
+class Unusable(ValueError):
+    """The table cannot be scored; the message names the cause and the cure."""
+
+
+def quoted(text: str) -> str:
+    line = text.replace("\r", " ").replace("\n", " ")
+    if len(line) > MAX_QUOTED_LENGTH:
+        line = line[:MAX_QUOTED_LENGTH] + "..."
+    return f'"{line}"'
+
+
+def listed(items: Sequence[str], limit: int = MAX_NAMED) -> str:
+    """Name a few and count the rest: `a, b, c and 12 more`."""
+    if len(items) > limit + 1:
+        items = [*items[:limit], f"{len(items) - limit:,} more"]
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def named(names: Sequence[str]) -> str:
+    return listed([quoted(name) for name in names])
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,111 @@
+"""What the add-on's plots share: the palette, colours that all can tell apart, and tooltips."""
+
+import math
+from html import escape
+
+import numpy as np
+import pyqtgraph as pg
+from AnyQt.QtCore import QEvent, QPointF, QSize
+from AnyQt.QtGui import QColor, QPalette
+from AnyQt.QtWidgets import QGraphicsSceneHelpEvent, QToolTip, QWidget
+from Orange.widgets.visualize.utils.plotutils import AxisItem, HelpEventDelegate, PlotWidget
+
+# Okabe and Ito's set for colour-blind readers, with wine in place of black.
+_ON_LIGHT = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#882255", "#999933")
+_ON_DARK = ("#56B4E9", "#E69F00", "#2FC79B", "#CC79A7", "#F0E442", "#3F8FD2", "#F0783C", "#BBCC33")
+
+
+def series_color(palette: QPalette, index: int = 0) -> QColor:
+    colors = _ON_DARK if palette.color(QPalette.Base).lightness() < 128 else _ON_LIGHT
+    return QColor(colors[index % len(colors)])
+
+
+def plain_tooltip(text: str) -> str:
+    """Qt guesses whether a tooltip is HTML; this one shows `text` as typed."""
+    return f'<p style="white-space: pre-wrap">{escape(text)}</p>'
+
+
+class CountAxis(AxisItem):
+    """An axis with ticks at whole numbers only."""
+
+    def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
+        levels = super().tickSpacing(low, high, size)
+        return [level for level in levels[:2] if level[0] >= 1 and level[0] % 1 == 0] or [(1, 0)]
+
+
+class ValueAxis(AxisItem):
+    """An axis whose labels differ even when the range is tiny beside the values."""
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        decimals = max(0, math.ceil(-math.log10(spacing)))
+        if round(spacing, decimals) != round(spacing, decimals + 1):
+            decimals += 1
+        return [f"{value:z,.{decimals}f}" for value in values]
+
+
+class Plot(PlotWidget):
+    """A fixed view of values against a count.
+
+    Subclasses draw in `redraw`, which is called again when the palette changes, and may answer
+    `tooltip_at`.
+    """
+
+    _ready = False
+
+    def __init__(self, x_label: str, y_label: str, parent: QWidget | None = None) -> None:
+        axes = {"bottom": CountAxis("bottom"), "left": ValueAxis("left")}
+        super().__init__(parent, axisItems=axes, enableMenu=False)
+        for axis, label in zip(axes.values(), (x_label, y_label), strict=True):
+            axis.enableAutoSIPrefix(False)
+            axis.setLabel(label)
+        axes["left"].setStyle(maxTickLevel=1)
+        self.plotItem.setContentsMargins(4, 10, 12, 4)
+        self.plotItem.setMouseEnabled(False, False)
+        self.plotItem.hideButtons()
+        self.setAntialiasing(True)
+        self._help = HelpEventDelegate(self._show_tooltip, self)
+        self.scene().installEventFilter(self._help)
+        self._ready = True
+
+    def redraw(self) -> None:
+        """Draw everything anew, in the present palette."""
+
+    def tooltip_at(self, point: QPointF) -> str:
+        """Plain text for a point in data coordinates; empty for none."""
+        return ""
+
+    def color(self, index: int = 0) -> QColor:
+        return series_color(self.palette(), index)
+
+    def text_color(self, alpha: int = 255) -> QColor:
+        color = self.palette().color(QPalette.Text)
+        color.setAlpha(alpha)
+        return color
+
+    def add_curve(
+        self, x: np.ndarray, y: np.ndarray, color: QColor, symbol: str | None = "o"
+    ) -> pg.PlotDataItem:
+        return self.plotItem.plot(
+            x,
+            y,
+            pen=pg.mkPen(color, width=2),
+            antialias=len(x) < 2000,
+            symbol=symbol,
+            symbolSize=6,
+            symbolPen=None,
+            symbolBrush=color,
+        )
+
+    def sizeHint(self) -> QSize:
+        return QSize(400, 200)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.PaletteChange and self._ready:
+            self.redraw()
+
+    def _show_tooltip(self, event: QGraphicsSceneHelpEvent) -> bool:
+        text = self.tooltip_at(self.plotItem.vb.mapSceneToView(event.scenePos()))
+        if text:
+            QToolTip.showText(event.screenPos(), plain_tooltip(text), self)
+        return bool(text)
