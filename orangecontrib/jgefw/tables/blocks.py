@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from orangecontrib.jgefw.solver.progress import SILENT, Reporter
+from ..solver.progress import SILENT, Reporter
 
 BLOCK_CELLS = 1_000_000
 

@@ -15,11 +15,11 @@ import numpy as np
 import scipy.sparse as sp
 from Orange.data import Table
 
-from orangecontrib.jgefw.solver.progress import SILENT, Reporter
-from orangecontrib.jgefw.tables.blocks import Extents, extents
-from orangecontrib.jgefw.tables.labels import guess_labels
-from orangecontrib.jgefw.tables.misreadings import as_notices, find_misreadings
-from orangecontrib.jgefw.tables.notices import Notice, Unusable, counted, listed, named, quoted
+from ..solver.progress import SILENT, Reporter
+from .blocks import Extents, extents
+from .labels import guess_labels
+from .misreadings import as_notices, find_misreadings
+from .notices import Notice, Unusable, counted, listed, named, quoted
 
 EMPTY = "empty"
 CONSTANT = "constant"

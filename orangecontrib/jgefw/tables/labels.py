@@ -6,8 +6,8 @@ import numpy as np
 from Orange.data import DiscreteVariable, Table
 from scipy.special import pdtr
 
-from orangecontrib.jgefw.solver.progress import Reporter
-from orangecontrib.jgefw.tables.blocks import Extents, column_blocks, dense
+from ..solver.progress import Reporter
+from .blocks import Extents, column_blocks, dense
 
 IDENTIFIER = "looks like an ID or a row number"
 DATE = "a date or time"

@@ -9,10 +9,10 @@ import numpy as np
 import scipy.sparse as sp
 from Orange.data import Table, Variable
 
-from orangecontrib.jgefw.solver.progress import Reporter
-from orangecontrib.jgefw.tables.blocks import Extents, column_blocks
-from orangecontrib.jgefw.tables.labels import is_named_like_id
-from orangecontrib.jgefw.tables.notices import MAX_NAMED, Notice, counted, named, quoted
+from ..solver.progress import Reporter
+from .blocks import Extents, column_blocks
+from .labels import is_named_like_id
+from .notices import MAX_NAMED, Notice, counted, named, quoted
 
 TITLE = "Delete the lines above the column names, or skip them in CSV File Import."
 SEPARATOR = "Open the file with CSV File Import and choose the cell delimiter there."

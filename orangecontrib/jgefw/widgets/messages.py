@@ -6,7 +6,7 @@ from html import escape
 from Orange.widgets.widget import Msg, OWWidget
 from orangewidget.utils.messages import MessageGroup
 
-from orangecontrib.jgefw.tables.notices import Notice
+from ..tables.notices import Notice
 
 
 class _Shown(Msg):

@@ -1,0 +1,65 @@
+"""A choice of features that is kept by name and type, to be applied to other tables."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from Orange.data import Domain, Variable
+
+from .notices import Notice, named
+
+# Pairs of a name and a kind. Saved in workflows, so the spelling of the kinds is fixed.
+Frozen = list[tuple[str, str]]
+
+
+def kind(variable: Variable) -> str:
+    if variable.is_time:
+        return "time"
+    if variable.is_continuous:
+        return "numeric"
+    return "categorical" if variable.is_discrete else "text"
+
+
+def freeze(variables: Sequence[Variable]) -> Frozen:
+    return [(variable.name, kind(variable)) for variable in variables]
+
+
+def find_frozen(frozen: Frozen, domain: Domain) -> list[int]:
+    """Indices of the frozen features that `domain` has with the same type, in the frozen order."""
+    indices = {entry: j for j, entry in enumerate(freeze(domain.attributes))}
+    return [indices[entry] for entry in frozen if entry in indices]
+
+
+def repick(
+    frozen: Frozen, domain: Domain, feature: int, picked: bool, ranks: np.ndarray | None
+) -> Frozen:
+    """Add or drop one feature and put the best first. Those that `domain` lacks are kept."""
+    variable = domain.attributes[feature]
+    edited = [entry for entry in frozen if entry[0] != variable.name]
+    if picked:
+        edited += freeze([variable])
+    if ranks is not None:
+        rank_of = dict(zip(freeze(domain.attributes), ranks.tolist(), strict=True))
+        edited.sort(key=lambda entry: rank_of.get(entry, np.inf))
+    return edited
+
+
+def frozen_notices(frozen: Frozen, domain: Domain) -> Iterator[Notice]:
+    missing, changed, moved = [], [], []
+    for name, frozen_kind in frozen:
+        if name not in domain:
+            missing.append(name)
+        elif kind(domain[name]) != frozen_kind:
+            changed.append(name)
+        elif not 0 <= domain.index(name) < len(domain.attributes):
+            moved.append(name)
+    for names, problem, cure in (
+        (missing, "missing from this table", "If it was renamed, tick it under its new name."),
+        (changed, "of another type in this table", "Correct the type in File, or tick it again."),
+        (moved, "a target or meta in this table", "Make it a feature in Select Columns."),
+    ):
+        if names:
+            yield Notice(
+                "warning",
+                f"Chosen, but {problem}: {named(names)}.\n"
+                f"Such a feature is remembered, but not among the output's features. {cure}",
+            )

@@ -1,0 +1,172 @@
+"""Runs workflows headless, through Orange's own widget discovery and signal manager.
+
+    @in_canvas
+    def test_example():
+        with Workflow.load("example.ows") as workflow:
+            assert workflow.messages() == []
+            assert len(workflow.received("Data Table", "Data")) == 101
+
+Tests marked `in_canvas` share one child process, so discovery is paid for once, and neither the
+canvas's global configuration nor a crash in Qt reaches the other tests.
+"""
+
+import functools
+import importlib
+import multiprocessing
+import os
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from pathlib import Path
+
+TIMEOUT = 240
+
+_slot_errors = []
+
+
+def in_canvas(test):
+    """Run a module-level test function in the child process. Its fixtures must be picklable."""
+
+    @functools.wraps(test)
+    def run_in_child(**fixtures):
+        future = _child().submit(_call, test.__module__, test.__name__, fixtures)
+        try:
+            future.result(TIMEOUT)
+        except (TimeoutError, BrokenProcessPool):
+            for process in _child()._processes.values():
+                process.kill()
+            _child.cache_clear()
+            raise
+
+    return run_in_child
+
+
+@functools.cache
+def _child():
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
+
+
+def _call(module, name, fixtures):
+    getattr(importlib.import_module(module), name).__wrapped__(**fixtures)
+
+
+@functools.cache
+def _canvas():
+    # Orange's widgets must be imported before the application exists, or WebEngine is disabled.
+    import pyqtgraph
+    from AnyQt.QtWidgets import QApplication
+    from Orange.canvas.config import Config
+    from orangecanvas import config
+    from orangecanvas.registry import WidgetRegistry
+
+    importlib.import_module("Orange.widgets.widget")
+    pyqtgraph.setConfigOption("exitCleanup", False)
+    application = QApplication.instance() or QApplication([])
+    sys.excepthook = lambda _type, error, _traceback: _slot_errors.append(error)
+    configuration = Config()
+    config.set_default(configuration)
+    config.init()
+    registry = WidgetRegistry()
+    configuration.widget_discovery(registry).run(configuration.widgets_entry_points())
+    return application, configuration, registry
+
+
+class Workflow:
+    """A live workflow. Nodes are addressed by their titles, and channels by their labels."""
+
+    def __init__(self):
+        self.application, configuration, self.registry = _canvas()
+        self.scheme = configuration.workflow_constructor()
+
+    @classmethod
+    def load(cls, path):
+        """Open a saved workflow and run it to the end."""
+        workflow = cls()
+        scheme = workflow.scheme
+        scheme.set_runtime_env("basedir", os.path.abspath(Path(path).parent))
+        scheme.signal_manager.pause()
+        with open(path, "rb") as file:
+            scheme.load_from(file, registry=workflow.registry)
+        for node in scheme.nodes:
+            scheme.widget_for_node(node)
+        scheme.signal_manager.resume()
+        workflow.settle()
+        return workflow
+
+    def save(self, path):
+        self.scheme.sync_node_properties()
+        with open(path, "wb") as file:
+            self.scheme.save_to(file, pretty=True, pickle_fallback=True)
+
+    def add(self, name, title=None, **settings):
+        """Add the widget that the toolbox calls `name`, and return it."""
+        [description] = [widget for widget in self.registry.widgets() if widget.name == name]
+        node = self.scheme.new_node(description, title=title or name, properties=settings)
+        return self.scheme.widget_for_node(node)
+
+    def link(self, source, output, sink, input_):
+        source, sink = self.node(source), self.node(sink)
+        self.scheme.new_link(
+            source, source.output_channel(output), sink, sink.input_channel(input_)
+        )
+
+    def open_file(self, path, title="File"):
+        widget = self.widget(title)
+        widget.add_path(str(path))
+        widget.load_data()
+        self.settle()
+
+    def node(self, title):
+        [node] = [node for node in self.scheme.nodes if node.title == title]
+        return node
+
+    def widget(self, title):
+        return self.scheme.widget_for_node(self.node(title))
+
+    def received(self, title, input_):
+        """The value on the one link into this input."""
+        node = self.node(title)
+        [link] = self.scheme.find_links(sink_node=node, sink_channel=node.input_channel(input_))
+        values = list(self.scheme.signal_manager.link_contents(link).values())
+        return values[0] if values else None
+
+    def messages(self):
+        """The warnings and errors on the canvas, as pairs of a node's title and the HTML."""
+        return [
+            (node.title, message.contents)
+            for node in self.scheme.nodes
+            for message in node.state_messages()
+            if message.contents and message.severity >= message.Warning
+        ]
+
+    def settle(self):
+        """Process events until no signal is under way and no widget is at work."""
+        deadline, quiet_rounds = time.monotonic() + TIMEOUT / 2, 0
+        while quiet_rounds < 10:  # some widgets start their work from a timer
+            assert time.monotonic() < deadline, "The workflow did not finish."
+            self.application.processEvents()
+            if _slot_errors:
+                raise _slot_errors.pop()
+            quiet_rounds = 0 if self._is_busy() else quiet_rounds + 1
+            time.sleep(0.005)
+
+    def _is_busy(self):
+        manager = self.scheme.signal_manager
+        return (
+            manager.pending_nodes()
+            or manager.active_nodes()
+            or manager.blocking_nodes()
+            or manager.invalidated_nodes()
+            or any(getattr(self.scheme.widget_for_node(n), "task", None) for n in self.scheme.nodes)
+        )
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_exception):
+        from AnyQt.QtCore import QEvent
+
+        self.scheme.clear()
+        self.application.sendEvent(self.scheme, QEvent(QEvent.Close))
+        self.application.processEvents()
