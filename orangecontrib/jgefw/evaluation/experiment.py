@@ -77,6 +77,7 @@ class Experiment:
             self._categorical[np.asarray(categorical_features)] = True
         self.counts = tuple(map(int, default_counts(n_features) if counts is None else counts))
         self.n_runs = n_runs
+        self.n_features = n_features
 
         if len(self._classes) != n_rows:
             raise ValueError(f"X has {n_rows} rows, but y has {len(self._classes)} labels.")
@@ -101,7 +102,7 @@ class Experiment:
 
     def all_features(self, *, callback: Callback | None = None) -> Score:
         """The control that selects nothing."""
-        everything = range(self._X.shape[1])
+        everything = range(self.n_features)
         return self.score(everything, self.n_runs, Reporter(callback, "Running k-means"))
 
     def select(

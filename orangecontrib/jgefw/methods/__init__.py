@@ -4,6 +4,7 @@ from ..solver.progress import Progress, Stopped
 from .base import TooLarge
 from .dsrmr import DSRMR
 from .jelsr import JELSR
+from .jgefw import JGEFW
 from .kmeans_anova import KMeansANOVA
 from .laplacian_score import LaplacianScore
 from .mcfs import MCFS
@@ -15,6 +16,7 @@ from .udfs import UDFS
 __all__ = [
     "DSRMR",
     "JELSR",
+    "JGEFW",
     "MCFS",
     "NDFS",
     "RUFS",

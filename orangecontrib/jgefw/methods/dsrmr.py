@@ -6,7 +6,6 @@ from scipy import linalg, sparse
 
 from ..solver.graph import laplacian
 from ..solver.progress import Reporter
-from .checks import check_weights
 from .neighbourhoods import neighbour_matrix, neighbourhoods
 from .regression import Regression, row_norms
 from .row_sparse import Rounds, RowSparseSelector
@@ -44,10 +43,6 @@ class DSRMR(RowSparseSelector):
         self.gamma = gamma
         self.max_iter = max_iter
         self.tol = tol
-
-    def _check_parameters(self) -> None:
-        super()._check_parameters()
-        check_weights(self, "alpha", "beta", "gamma")
 
     def _rounds(self, X: np.ndarray, report: Reporter) -> Rounds:
         n_rows, n_columns = X.shape

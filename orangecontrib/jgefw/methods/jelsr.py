@@ -5,9 +5,9 @@ from numpy.typing import ArrayLike
 from scipy import linalg, sparse
 
 from ..solver.progress import Reporter
-from .checks import check_limit, check_n_clusters, check_weights
 from .neighbourhoods import neighbourhoods, rebuilding_penalty
 from .regression import Regression, row_norms
+from .rival import check_limit
 from .row_sparse import MAX_SHORTER_SIDE, Rounds, RowSparseSelector
 from .spectral import cluster_count, leading_eigenvectors
 
@@ -43,11 +43,6 @@ class JELSR(RowSparseSelector):
     def check_size(self, n_rows: int, n_columns: int, n_stored: int | None = None) -> None:
         check_limit(n_rows, MAX_SHORTER_SIDE, "rows")
         super().check_size(n_rows, n_columns, n_stored)
-
-    def _check_parameters(self) -> None:
-        super()._check_parameters()
-        check_n_clusters(self.n_clusters)
-        check_weights(self, "alpha", "beta")
 
     def _rounds(self, X: np.ndarray, report: Reporter) -> Rounds:
         n_rows, n_columns = X.shape

@@ -4,12 +4,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..solver.progress import Reporter
-from .base import ScoringSelector
-from .checks import check_n_clusters
+from .rival import Rival
 from .spectral import cluster_count, partition
 
 
-class KMeansANOVA(ScoringSelector):
+class KMeansANOVA(Rival):
     """Clusters by k-means, and scores a feature by the share of its variance between clusters.
 
     That share orders the features as ANOVA's F does, and is always finite.
@@ -27,10 +26,6 @@ class KMeansANOVA(ScoringSelector):
         self.categorical_features = categorical_features
         self.n_clusters = n_clusters
         self.random_state = random_state
-
-    def _check_parameters(self) -> None:
-        super()._check_parameters()
-        check_n_clusters(self.n_clusters)
 
     def _score_columns(self, X: np.ndarray, report: Reporter) -> np.ndarray:
         count = cluster_count(X, self.n_clusters, report.part(0, 0.3))

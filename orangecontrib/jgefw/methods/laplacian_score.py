@@ -4,12 +4,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..solver.progress import Reporter
-from .base import ScoringSelector
-from .checks import check_counts
+from .rival import Rival
 from .spectral import affinities
 
 
-class LaplacianScore(ScoringSelector):
+class LaplacianScore(Rival):
     """Prefers features on which neighbouring rows agree. Each is judged alone.
 
     `scores_` is one minus the Laplacian Score, so that higher is better and noise is near 0.
@@ -25,10 +24,6 @@ class LaplacianScore(ScoringSelector):
         self.n_features_to_select = n_features_to_select
         self.categorical_features = categorical_features
         self.n_neighbors = n_neighbors
-
-    def _check_parameters(self) -> None:
-        super()._check_parameters()
-        check_counts(self, "n_neighbors")
 
     def _score_columns(self, X: np.ndarray, report: Reporter) -> np.ndarray:
         S = affinities(X, self.n_neighbors, report)

@@ -8,12 +8,11 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import lars_path
 
 from ..solver.progress import Reporter
-from .base import ScoringSelector
-from .checks import check_counts, check_n_clusters
+from .rival import Rival
 from .spectral import affinities, cluster_count, graph_eigenvectors
 
 
-class MCFS(ScoringSelector):
+class MCFS(Rival):
     """Fits each eigenvector of the neighbour graph by a lasso with `n_features_to_select` terms.
 
     A feature's score is its largest absolute coefficient, so the ranking depends on how many
@@ -32,11 +31,6 @@ class MCFS(ScoringSelector):
         self.categorical_features = categorical_features
         self.n_clusters = n_clusters
         self.n_neighbors = n_neighbors
-
-    def _check_parameters(self) -> None:
-        super()._check_parameters()
-        check_counts(self, "n_neighbors")
-        check_n_clusters(self.n_clusters)
 
     def _score_columns(self, X: np.ndarray, report: Reporter) -> np.ndarray:
         n_rows, n_columns = X.shape

@@ -5,7 +5,6 @@ from numpy.typing import ArrayLike
 from sklearn.preprocessing import normalize
 
 from ..solver.progress import Reporter
-from .checks import check_n_clusters, check_weights
 from .regression import Regression, row_norms
 from .row_sparse import Rounds, RowSparseSelector
 from .spectral import affinities, cluster_count, normalized, spectral_partition
@@ -42,11 +41,6 @@ class NDFS(RowSparseSelector):
         self.max_iter = max_iter
         self.tol = tol
         self.random_state = random_state
-
-    def _check_parameters(self) -> None:
-        super()._check_parameters()
-        check_n_clusters(self.n_clusters)
-        check_weights(self, "alpha", "beta")
 
     def _rounds(self, X: np.ndarray, report: Reporter) -> Rounds:
         S = affinities(X, self.n_neighbors, report)

@@ -2,41 +2,31 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from numbers import Real
 
 import numpy as np
-from sklearn.utils import check_scalar
 
 from ..solver.progress import Reporter
-from .base import ScoringSelector
-from .checks import check_counts, check_limit
+from .rival import Rival, check_limit
 
 MAX_SHORTER_SIDE = 3_000
-MAX_CELLS = 50_000_000
 
 Rounds = Iterator[tuple[float, np.ndarray]]
 
 
-class RowSparseSelector(ScoringSelector):
+class RowSparseSelector(Rival):
     """Takes rounds until the rows of W change by less than `tol`, or `max_iter` have been taken."""
 
-    n_neighbors: int
     max_iter: int
     tol: float
 
     def check_size(self, n_rows: int, n_columns: int, n_stored: int | None = None) -> None:
-        check_limit(n_rows * n_columns, MAX_CELLS, "cells")
+        super().check_size(n_rows, n_columns)
         if n_rows > MAX_SHORTER_SIDE:
             check_limit(n_columns, MAX_SHORTER_SIDE, f"columns with its {n_rows:,} rows")
 
     @abstractmethod
     def _rounds(self, X: np.ndarray, report: Reporter) -> Rounds:
         """Without end, the objective and W after each round. `report(0)` only offers to stop."""
-
-    def _check_parameters(self) -> None:
-        super()._check_parameters()
-        check_counts(self, "n_neighbors", "max_iter")
-        check_scalar(self.tol, "tol", Real, min_val=0)
 
     def _score_columns(self, X: np.ndarray, report: Reporter) -> np.ndarray:
         history: list[float] = []

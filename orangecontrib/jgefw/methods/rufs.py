@@ -6,7 +6,6 @@ from scipy import optimize, sparse
 from sklearn.preprocessing import normalize
 
 from ..solver.progress import Reporter
-from .checks import check_n_clusters, check_weights
 from .neighbourhoods import neighbourhoods, rebuilding_penalty
 from .regression import Regression, row_norms
 from .row_sparse import Rounds, RowSparseSelector
@@ -48,11 +47,6 @@ class RUFS(RowSparseSelector):
         self.max_iter = max_iter
         self.tol = tol
         self.random_state = random_state
-
-    def _check_parameters(self) -> None:
-        super()._check_parameters()
-        check_n_clusters(self.n_clusters)
-        check_weights(self, "nu", "alpha", "beta")
 
     def _rounds(self, X: np.ndarray, report: Reporter) -> Rounds:
         L = self.nu * _local_learning_penalty(X, self.n_neighbors, report)

@@ -81,8 +81,10 @@ def spectral_partition(
 
 def partition(points: np.ndarray, count: int, seed: int | None, report: Reporter) -> np.ndarray:
     """Indicator columns of the best of ten k-means runs."""
-    count = min(count, len(np.unique(points.round(6), axis=0)))
     random = check_random_state(seed)
+    # Rows that differ also differ along a random direction, which is far cheaper to compare.
+    shadows = points @ random.standard_normal(points.shape[1])
+    count = min(count, len(np.unique(shadows.round(6))))
     runs = []
     for run in range(10):
         report(run / 10)

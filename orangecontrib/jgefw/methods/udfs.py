@@ -7,7 +7,6 @@ from numpy.typing import ArrayLike
 from scipy import linalg, sparse
 
 from ..solver.progress import Reporter
-from .checks import check_n_clusters, check_weights
 from .neighbourhoods import neighbourhoods
 from .regression import row_norms
 from .row_sparse import Rounds, RowSparseSelector
@@ -41,11 +40,6 @@ class UDFS(RowSparseSelector):
         self.ridge = ridge
         self.max_iter = max_iter
         self.tol = tol
-
-    def _check_parameters(self) -> None:
-        super()._check_parameters()
-        check_n_clusters(self.n_clusters)
-        check_weights(self, "gamma", "ridge")
 
     def _rounds(self, X: np.ndarray, report: Reporter) -> Rounds:
         n_rows, n_columns = X.shape

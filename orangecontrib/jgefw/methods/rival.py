@@ -1,0 +1,42 @@
+"""The size limits and parameter checks of the selectors that JGEFW is compared with."""
+
+from numbers import Integral, Real
+
+import numpy as np
+from sklearn.utils import check_scalar
+
+from .base import ScoringSelector, TooLarge
+
+MAX_ROWS = 100_000
+MAX_CELLS = 50_000_000
+
+_COUNTS = ("n_neighbors", "max_iter")
+_WEIGHTS = ("alpha", "beta", "gamma", "nu", "ridge")
+
+
+class Rival(ScoringSelector):
+    """A parameter's name says what it may be, since all rivals use the names alike."""
+
+    def check_size(self, n_rows: int, n_columns: int, n_stored: int | None = None) -> None:
+        check_limit(n_rows, MAX_ROWS, "rows")
+        check_limit(n_rows * n_columns, MAX_CELLS, "cells")
+
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        for name, value in self.get_params().items():
+            if name in _COUNTS:
+                check_scalar(value, name, Integral, min_val=1)
+            elif name == "tol":
+                check_scalar(value, name, Real, min_val=0)
+            elif name in _WEIGHTS and not (isinstance(value, Real) and 0 < float(value) < np.inf):
+                raise ValueError(f"{name} must be a finite number above 0, not {value!r}.")
+            elif name == "n_clusters" and value != "auto":
+                check_scalar(value, 'n_clusters, unless "auto",', Integral, min_val=1)
+
+
+def check_limit(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise TooLarge(
+            f"The table has {count:,} {what}, and this method takes at most {limit:,}. "
+            "Take a sample of the rows or remove columns first."
+        )
