@@ -16,9 +16,12 @@ import multiprocessing
 import os
 import sys
 import time
+import traceback
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from pathlib import Path
+
+import pytest
 
 TIMEOUT = 240
 
@@ -32,12 +35,14 @@ def in_canvas(test):
     def run_in_child(**fixtures):
         future = _child().submit(_call, test.__module__, test.__name__, fixtures)
         try:
-            future.result(TIMEOUT)
+            failure = future.result(TIMEOUT)
         except (TimeoutError, BrokenProcessPool):
             for process in _child()._processes.values():
                 process.kill()
             _child.cache_clear()
             raise
+        if failure:
+            pytest.fail(failure, pytrace=False)
 
     return run_in_child
 
@@ -48,7 +53,12 @@ def _child():
 
 
 def _call(module, name, fixtures):
-    getattr(importlib.import_module(module), name).__wrapped__(**fixtures)
+    """Return a failure as text, since not every exception can be unpickled."""
+    try:
+        getattr(importlib.import_module(module), name).__wrapped__(**fixtures)
+    except Exception:
+        return traceback.format_exc()
+    return None
 
 
 @functools.cache
@@ -80,14 +90,22 @@ class Workflow:
         self.scheme = configuration.workflow_constructor()
 
     @classmethod
-    def load(cls, path):
-        """Open a saved workflow and run it to the end."""
+    def load(cls, path, trusted=False):
+        """Open a saved workflow and run it to the end.
+
+        It must open without a security prompt, unless it is `trusted`, as one's own files are.
+        """
         workflow = cls()
+        from orangecanvas.scheme import readwrite
+
+        options = {}
+        if policy := getattr(readwrite, "PickleFallback", None):  # older releases load anything
+            options["pickle_fallback"] = policy.UNRESTRICTED if trusted else policy.RESTRICTED
         scheme = workflow.scheme
         scheme.set_runtime_env("basedir", os.path.abspath(Path(path).parent))
         scheme.signal_manager.pause()
         with open(path, "rb") as file:
-            scheme.load_from(file, registry=workflow.registry)
+            scheme.load_from(file, registry=workflow.registry, **options)
         for node in scheme.nodes:
             scheme.widget_for_node(node)
         scheme.signal_manager.resume()
@@ -101,7 +119,15 @@ class Workflow:
 
     def add(self, name, title=None, **settings):
         """Add the widget that the toolbox calls `name`, and return it."""
-        [description] = [widget for widget in self.registry.widgets() if widget.name == name]
+        [description] = [
+            widget
+            for widget in self.registry.widgets()
+            if widget.name == name and ".obsolete." not in widget.qualified_name
+        ]
+        if settings:  # or they would be migrated as if they were ancient
+            module, _, class_name = description.qualified_name.rpartition(".")
+            widget_class = getattr(importlib.import_module(module), class_name)
+            settings["__version__"] = widget_class.settings_version
         node = self.scheme.new_node(description, title=title or name, properties=settings)
         return self.scheme.widget_for_node(node)
 

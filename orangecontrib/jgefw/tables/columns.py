@@ -151,7 +151,10 @@ def _check_columns(columns: Columns) -> None:
     variables = data.domain.attributes
     if len(data) < MIN_ROWS:
         rows = counted(len(data), "row") if len(data) else "no rows"
-        raise Unusable(f"The table has {rows}; scoring needs at least {MIN_ROWS}.")
+        raise Unusable(
+            f"The table has {rows}; scoring needs at least {MIN_ROWS}.\n"
+            "If you expected more, check the sheet chosen in File and any filter on the rows."
+        )
     if not variables:
         raise Unusable(
             "The table has no features to score.\n"

@@ -25,8 +25,15 @@ def freeze(variables: Sequence[Variable]) -> Frozen:
 
 def find_frozen(frozen: Frozen, domain: Domain) -> list[int]:
     """Indices of the frozen features that `domain` has with the same type, in the frozen order."""
-    indices = {entry: j for j, entry in enumerate(freeze(domain.attributes))}
-    return [indices[entry] for entry in frozen if entry in indices]
+    return [j for entry in frozen if (j := _index(entry, domain)) is not None]
+
+
+def _index(entry: tuple[str, str], domain: Domain) -> int | None:
+    name, frozen_kind = entry
+    if name not in domain or kind(domain[name]) != frozen_kind:
+        return None
+    j = domain.index(name)
+    return j if 0 <= j < len(domain.attributes) else None
 
 
 def repick(
@@ -38,8 +45,7 @@ def repick(
     if picked:
         edited += freeze([variable])
     if ranks is not None:
-        rank_of = dict(zip(freeze(domain.attributes), ranks.tolist(), strict=True))
-        edited.sort(key=lambda entry: rank_of.get(entry, np.inf))
+        edited.sort(key=lambda entry: np.inf if (j := _index(entry, domain)) is None else ranks[j])
     return edited
 
 
@@ -50,7 +56,7 @@ def frozen_notices(frozen: Frozen, domain: Domain) -> Iterator[Notice]:
             missing.append(name)
         elif kind(domain[name]) != frozen_kind:
             changed.append(name)
-        elif not 0 <= domain.index(name) < len(domain.attributes):
+        elif _index((name, frozen_kind), domain) is None:
             moved.append(name)
     for names, problem, cure in (
         (missing, "missing from this table", "If it was renamed, tick it under its new name."),

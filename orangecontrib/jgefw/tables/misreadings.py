@@ -16,7 +16,7 @@ from .notices import MAX_NAMED, Notice, counted, named, quoted
 
 TITLE = "Delete the lines above the column names, or skip them in CSV File Import."
 SEPARATOR = "Open the file with CSV File Import and choose the cell delimiter there."
-STRAY_TEXT = "Empty or correct such cells in the file, or make the column numeric in File."
+STRAY_TEXT = "Empty or correct such cells in the file, and reload it."
 NUMBER_FORMAT = (
     "Set the decimal and grouping separators in CSV File Import, "
     "or save plain numbers without units."
@@ -70,9 +70,11 @@ def as_notices(misreadings: list[Misreading]) -> Iterator[Notice]:
 def _header(data: Table, texts: list[Misreading]) -> Iterator[Misreading]:
     names = [variable.name for variable in data.domain.variables + data.domain.metas]
     n_unnamed = sum(bool(re.fullmatch(r"Feature \d+", name)) for name in names)
+    n_numeric = sum(variable.is_continuous for variable in data.domain.attributes)
+    numbers_became_text = len(texts) > n_numeric and n_unnamed >= len(names) / 2
     if len(names) == 1 and len(re.findall(r"[,;|\t]", names[0])) > 1:
         yield Misreading(f"The whole file was read as one column, {quoted(names[0])}.", SEPARATOR)
-    elif (len(names) == 1 and data.domain.metas) or (texts and n_unnamed >= len(names) / 2):
+    elif (len(names) == 1 and not n_numeric) or numbers_became_text:
         yield Misreading("The column names may be in a data row, below a title.", TITLE)
 
 
@@ -82,7 +84,7 @@ def _text_columns(data: Table, report: Reporter) -> Iterator[Misreading]:
         if variable.is_string and not is_named_like_id(variable.name):
             cells = [str(cell) for cell in data.get_column(variable)[:MAX_CELLS_READ]]
             if _mostly_numbers([cell for cell in cells if cell.strip()]):
-                yield from _numbers_as_text(data, variable, None)
+                yield from _numbers_as_text(data, variable, None, report)
     for j, variable in enumerate(data.domain.attributes):
         if not variable.is_discrete:
             continue
@@ -91,7 +93,7 @@ def _text_columns(data: Table, report: Reporter) -> Iterator[Misreading]:
         many = len(values) > MAX_NUMERIC_CATEGORIES
         formatted = len(values) > 2 and sum(_is_formatted(value) for value in values) > 1
         if (many or formatted) and _mostly_numbers(values) and not _all_plain(values):
-            yield from _numbers_as_text(data, variable, j)
+            yield from _numbers_as_text(data, variable, j, report)
         else:
             yield from _odd_categories(variable, j)
 
@@ -109,9 +111,13 @@ def _mostly_numbers(cells: list[str]) -> bool:
     return n_numbers > 0.6 * len(cells)
 
 
-def _numbers_as_text(data: Table, variable: Variable, j: int | None) -> Iterator[Misreading]:
+def _numbers_as_text(
+    data: Table, variable: Variable, j: int | None, report: Reporter
+) -> Iterator[Misreading]:
     cells = (variable.str_val(value) for value in data.get_column(variable))
     for row, cell in enumerate(cells, start=1):
+        if row % MAX_CELLS_READ == 0:
+            report(0)
         if cell.strip() in ("", "?") or _all_plain([cell]):
             continue
         where = f"{quoted(cell)} in row {row}"

@@ -250,13 +250,14 @@ class OWJGEFW(OWWidget, ConcurrentWidgetMixin):
 
     def _send_sockets(self) -> None:
         """Rank and Test and Score refit whatever they get, so send only what has changed."""
-        parameters = self._model_parameters() | {"include": tuple(self.include)}
+        scorer = self._model_parameters() | {"include": tuple(self.include)}
         count = {"n_features_to_select": self.n_best} if self.keep_mode == BEST_RANKED else {}
-        if parameters != self._sent_scorer:
-            self.Outputs.scorer.send(JGEFWScorer(**parameters))
-        if parameters | count != self._sent_preprocessor:
-            self.Outputs.preprocessor.send(SelectJGEFW(**parameters, **count))
-        self._sent_scorer, self._sent_preprocessor = parameters, parameters | count
+        preprocessor = scorer | count
+        if scorer != self._sent_scorer:
+            self.Outputs.scorer.send(JGEFWScorer(**scorer))
+        if preprocessor != self._sent_preprocessor:
+            self.Outputs.preprocessor.send(SelectJGEFW(**preprocessor))
+        self._sent_scorer, self._sent_preprocessor = scorer, preprocessor
 
     def _send_choice(self) -> None:
         analysis, features = self.analysis, self._variables(self.chosen)

@@ -53,7 +53,7 @@ class Plot(PlotWidget):
     _ready = False
 
     def __init__(self, x_label: str, y_label: str, parent: QWidget | None = None) -> None:
-        axes = {"bottom": CountAxis("bottom"), "left": ValueAxis("left")}
+        axes: dict[str, AxisItem] = {"bottom": CountAxis("bottom"), "left": ValueAxis("left")}
         super().__init__(parent, axisItems=axes, enableMenu=False)
         for axis, label in zip(axes.values(), (x_label, y_label), strict=True):
             axis.enableAutoSIPrefix(False)

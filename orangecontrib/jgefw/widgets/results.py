@@ -60,7 +60,8 @@ class ResultsView(QWidget):
         if ranking is None or ranking is not self._ranking:
             self._ranking = ranking
             self._plot(ranking)
-        self.plots.scores.set_cut(len(chosen))
+        are_best = all(rows.ranks[j] <= len(chosen) for j in chosen)
+        self.plots.scores.set_cut(len(chosen), are_best)
 
     def _plot(self, ranking: Ranking | None) -> None:
         if ranking is None:

@@ -11,6 +11,7 @@ from ..solver.progress import Terms
 from .plotting import Plot
 
 MAX_MARKERS = 100
+MIN_RANKS_IN_VIEW = 100
 
 _TERM_LABELS = (
     "Distance between linked rows",
@@ -68,7 +69,7 @@ class ScorePlot(Plot):
         self.cut = pg.InfiniteLine(movable=True, label="", labelOpts={"position": 0.9})
         self.cut.label.anchors = [(0, 0.5), (1, 0.5)]
         self.cut.setCursor(Qt.SizeHorCursor)
-        self.cut.sigDragged.connect(lambda: self.set_cut(self._count_at_cut()))
+        self.cut.sigDragged.connect(lambda: self._place_cut(self._count_at_cut()))
         self.cut.sigPositionChangeFinished.connect(self._on_cut_released)
         self.redraw()
 
@@ -77,26 +78,32 @@ class ScorePlot(Plot):
         self._names, self._scores = names, scores
         self.redraw()
 
-    def set_cut(self, count: int) -> None:
+    def set_cut(self, count: int, are_best: bool) -> None:
+        """Show only the ranks near the line, which no hand could place among thousands."""
+        n = len(self._scores)
+        in_view = max(2, min(n, max(MIN_RANKS_IN_VIEW, 4 * count)))
+        self.setXRange(0.5, in_view + 0.5, padding=0.02)
+        self.setLabel("bottom", f"Rank (first {in_view:,} of {n:,})" if in_view < n else "Rank")
+        self.cut.setBounds((1.5, in_view + 0.5))
+        self._place_cut(count, are_best)
+
+    def _place_cut(self, count: int, are_best: bool = True) -> None:
         self.cut.setValue(count + 0.5)
-        self.cut.label.setFormat(f"best {count:,}")
+        self.cut.label.setFormat(f"best {count:,}" if are_best else f"{count:,} chosen by hand")
 
     def redraw(self) -> None:
         self.plotItem.clear()
         n = len(self._scores)
         self.plotItem.getAxis("left").setStyle(showValues=bool(n))
-        self.setXRange(0.5, max(n, 2) + 0.5, padding=0.02)
         if not n:
             return
         symbol = "o" if n <= MAX_MARKERS else None
-        curve = self.add_curve(np.arange(1, n + 1), self._scores, self.color(), symbol)
-        curve.setDownsampling(auto=True, method="peak")
+        self.add_curve(np.arange(1, n + 1), self._scores, self.color(), symbol)
         self.setYRange(0, self._scores.max() or 1, padding=0.08)
         self.cut.setPen(pg.mkPen(self.text_color(), width=1, style=Qt.DashLine))
         self.cut.setHoverPen(pg.mkPen(self.color(1), width=3))
         self.cut.label.setColor(self.text_color())
-        self.cut.setBounds((1.5, n + 0.5))
-        self.plotItem.addItem(self.cut)
+        self.plotItem.addItem(self.cut, ignoreBounds=True)
 
     def tooltip_at(self, point: QPointF) -> str:
         i = round(point.x()) - 1

@@ -1,0 +1,141 @@
+"""Rankings of tables with a clear answer, and what is said about them."""
+
+import numpy as np
+import pytest
+import scipy.sparse as sp
+from Orange.data import DiscreteVariable, Domain, Table
+
+from orangecontrib.jgefw import JGEFW
+from orangecontrib.jgefw.tables import wording
+from orangecontrib.jgefw.tables.analysis import analyse
+from orangecontrib.jgefw.tables.columns import inspect_columns
+from orangecontrib.jgefw.tables.notices import Unusable
+from orangecontrib.jgefw.tables.ranking import rank_features
+from tests.sample_tables import REAL, noise, planted, table_of, with_values
+
+
+def rank(data, **parameters):
+    return rank_features(inspect_columns(data), parameters)
+
+
+def top(data, count=4):
+    return {data.domain.attributes[j].name for j in rank(data).best(count)}
+
+
+def said(ranking):
+    return "\n".join(notice.text for notice in wording.ranking_notices(ranking, None))
+
+
+def test_real_columns_come_first_in_any_order():
+    data, rng = planted(), np.random.default_rng(0)
+    assert top(data) == REAL
+    assert top(data[rng.permutation(90)]) == REAL
+    assert top(data.transform(Domain([data.domain[int(j)] for j in rng.permutation(12)]))) == REAL
+
+
+def test_units_do_not_matter():
+    data = planted()
+    assert top(with_values(data, data.X * np.repeat([1e12, 1e-12], [8, 4]))) == REAL
+
+
+def test_wild_values_do_not_win():
+    X = planted().X.copy()
+    X[:2, :2] = 1e6
+    assert top(with_values(planted(), X)) == REAL
+
+
+def test_a_categorical_counts_once_whatever_the_order_of_its_values():
+    rng = np.random.default_rng(0)
+    group, junk = np.repeat([0, 1, 2], 30), rng.integers(20, size=90)
+
+    def mixed(order):
+        data = planted().add_column(DiscreteVariable("group", list("abc")), order[group])
+        return data.add_column(DiscreteVariable("junk", [f"v{i}" for i in range(20)]), junk)
+
+    first, second = mixed(np.array([0, 1, 2])), mixed(np.array([1, 2, 0]))
+    assert top(first, 5) == REAL | {"group"}
+    np.testing.assert_allclose(rank(first).scores, rank(second).scores, atol=0.01)
+
+
+def test_the_class_is_not_seen():
+    iris = Table("iris")
+    unlabelled = iris.transform(Domain(iris.domain.attributes))
+    np.testing.assert_array_equal(rank(iris).scores, rank(unlabelled).scores)
+    assert top(iris, 1) < {"petal length", "petal width"}
+
+
+@pytest.mark.parametrize("name", ["zoo", "titanic"])
+def test_repeated_rows_give_finite_scores(name):
+    assert np.isfinite(rank(Table(name)).scores).all()
+
+
+@pytest.mark.parametrize("data", [noise(6, 30), noise(60, 3)], ids=["rows", "features"])
+def test_too_many_groups_are_lowered(data):
+    assert "number of groups was lowered from 20 to" in said(rank(data, n_clusters=20))
+
+
+def test_separate_sets_are_reported():
+    rng = np.random.default_rng(0)
+    X = np.repeat(rng.normal(0, 50, (5, 6)), 40, axis=0) + rng.normal(size=(200, 6))
+    assert "The rows fall into 5 separate sets" in said(rank(table_of(X), n_clusters=3))
+
+
+def test_sampling_is_reported_and_every_row_gets_a_group():
+    data = planted()
+    ranking = rank(data, max_rows=60)
+    assert "sample of 60 of the 90 rows" in said(ranking)
+    assert len(ranking.selector.labels_) == 90
+    assert "sample" not in said(rank(data))
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_the_iteration_limit_is_reported():
+    assert "limit of 1 iteration before" in said(rank(planted(), max_iter=1, tol=1e-12))
+
+
+def test_a_table_past_the_size_limit_is_refused(monkeypatch):
+    check_size = JGEFW.check_size
+    monkeypatch.setattr(
+        JGEFW,
+        "check_size",
+        lambda self, n, d, n_stored=None: check_size(self, n * 10**6, d * 10**6),
+    )
+    with pytest.raises(Unusable, match="limit"):
+        rank(planted())
+
+
+def test_verdict_on_structure_counts_the_related_features():
+    *_, analysis = analyse(planted(), (), {})
+    verdict = wording.verdict(analysis.ranking, analysis.assessment)
+    assert verdict.startswith(
+        "4 of 12 features are related to the others; the rest look like noise"
+    )
+    assert analysis.notes([])[:8] == ["looks like noise"] * 8
+    assert analysis.stability(4)[8:].min() >= 0.8
+    assert wording.groups_found(analysis.ranking) == "3"
+
+
+def test_verdict_on_noise():
+    *_, analysis = analyse(noise(), (), {})
+    assert "Do not rely on the ranking" in wording.verdict(analysis.ranking, analysis.assessment)
+    assert wording.verdict(analysis.ranking, None) == "No feature stands out from noise."
+
+
+def test_a_repeat_names_the_chosen_feature():
+    X = planted().X
+    copy = X[:, 8] + np.random.default_rng(0).normal(0, 0.05, 90)
+    ranking = rank(table_of(np.column_stack([np.arange(90), X, copy])))
+    better, worse = sorted([9, 13], key=ranking.ranks.__getitem__)
+    name = ranking.columns.data.domain[better].name
+    assert wording.feature_notes(ranking.columns, ranking, [better])[worse] == f"similar to {name}"
+    assert wording.feature_notes(ranking.columns, ranking, [])[worse] == ""
+
+
+def test_sparse_table_under_plain_variables_stays_sparse():
+    data = planted()
+    analysis = next(
+        a for a in analyse(with_values(data, sp.csr_matrix(data.X)), (), {}) if a.ranking
+    )
+    assert sp.issparse(analysis.ranking.matrix.X) and sp.issparse(analysis.annotated.X)
+    np.testing.assert_array_equal(analysis.annotated.X.toarray(), data.X)
+    assert set(analysis.ranking.best(4)) == {8, 9, 10, 11}

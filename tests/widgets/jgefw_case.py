@@ -1,0 +1,73 @@
+"""What the tests of the JGEFW widget share: its controls, used as a person would use them."""
+
+import threading
+from contextlib import contextmanager
+from unittest.mock import patch
+
+from AnyQt.QtCore import Qt
+from Orange.widgets.tests import base
+from orangewidget.tests.utils import excepthook_catch
+
+from orangecontrib.jgefw import JGEFW
+from orangecontrib.jgefw.tables.ranking import Ranking
+from orangecontrib.jgefw.widgets.owjgefw import OWJGEFW
+from orangecontrib.jgefw.widgets.score_table import Column
+from tests.sample_tables import names_of
+
+PATIENCE = 120_000
+
+
+class Case(base.WidgetTest):
+    def setUp(self):
+        self.enterContext(excepthook_catch())
+        self.widget = self.create_widget(OWJGEFW)
+        self.model = self.widget.results.model
+
+    def send(self, data):
+        self.send_signal(self.widget.Inputs.data, data)
+
+    def output(self, name):
+        return self.get_output(getattr(self.widget.Outputs, name), self.widget, wait=PATIENCE)
+
+    def kept(self):
+        return names_of(self.output("reduced_data").domain.attributes)
+
+    def wait_for(self, condition):
+        self.process_events(condition, timeout=PATIENCE)
+
+    def finish(self):
+        self.wait_for(lambda: self.widget.task is None)
+
+    def told(self, group):
+        return "\n".join(map(str, getattr(self.widget, group).active))
+
+    def shown(self, column=Column.FEATURE):
+        return [self.model.index(row, column).data() for row in range(self.model.rowCount())]
+
+    def cell(self, name, column):
+        return self.model.index(self.shown().index(name), column)
+
+    def tick(self, name, ticked=True):
+        state = Qt.Checked if ticked else Qt.Unchecked
+        self.model.setData(self.cell(name, Column.FEATURE), state, Qt.CheckStateRole)
+
+    def keep_best(self, count):
+        self.widget.keep_box.spin.setValue(count)
+
+
+@contextmanager
+def held(step):
+    """Keep the worker inside "fit" or "assess" until the block ends; yields an Event set there."""
+    owner = {"fit": JGEFW, "assess": Ranking}[step]
+    original, reached, released = getattr(owner, step), threading.Event(), threading.Event()
+
+    def wait_then_run(*arguments, **keywords):
+        reached.set()
+        released.wait(PATIENCE / 1000)
+        return original(*arguments, **keywords)
+
+    with patch.object(owner, step, wait_then_run):
+        try:
+            yield reached
+        finally:
+            released.set()

@@ -1,0 +1,322 @@
+"""The JGEFW widget, signal in to signal out."""
+
+from unittest.mock import patch
+
+import numpy as np
+import scipy.sparse as sp
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
+from orangecanvas.scheme.readwrite import literal_dumps
+
+from orangecontrib.jgefw import JGEFW
+from orangecontrib.jgefw.widgets.advanced import PARAMETERS
+from orangecontrib.jgefw.widgets.controls import BEST_RANKED, SUGGESTED, THESE
+from orangecontrib.jgefw.widgets.owjgefw import OWJGEFW
+from orangecontrib.jgefw.widgets.score_table import Column
+from tests.sample_tables import REAL, names_of, noise, planted, table_of, with_columns, with_values
+from tests.widgets import jgefw_case
+from tests.widgets.jgefw_case import held
+
+DATA_OUTPUTS = ("reduced_data", "scores", "features", "annotated_data")
+
+
+class Subclass(Table):
+    pass
+
+
+class Remote(Table):
+    def approx_len(self):
+        return 10**6
+
+
+class TestOutputs(jgefw_case.Case):
+    def assert_cleared(self):
+        self.assertEqual([self.output(name) for name in DATA_OUTPUTS], [None] * 4)
+
+    def test_outputs_agree(self):
+        data = with_columns(planted(), id=np.arange(90))
+        self.keep_best(4)
+        self.send(data)
+        self.finish()
+        self.assertEqual(set(self.kept()), REAL)
+        self.assertEqual(self.kept(), self.shown()[:4])
+        self.assertEqual(names_of(self.output("features")), self.kept())
+        for name in REAL:
+            np.testing.assert_equal(
+                self.output("reduced_data").get_column(name), data.get_column(name)
+            )
+
+        scores = self.output("scores")
+        self.assertEqual(
+            names_of(scores.domain.attributes), ["Score", "Weight", "Rank", "Stability", "Selected"]
+        )
+        self.assertEqual(list(scores.get_column("Feature")), names_of(data.domain.attributes))
+        self.assertEqual(list(scores.get_column("Selected")), [0] * 8 + [1] * 4 + [0])
+        self.assertEqual(sorted(scores.get_column("Rank")), list(range(1, 14)))
+        self.assertGreater(scores.get_column("Stability")[8:12].min(), 0.5)
+        self.assertIn("ID", scores.get_column("Note")[-1])
+        groups = self.output("annotated_data").get_column("Cluster").reshape(3, 30)
+        self.assertEqual(sorted(np.median(groups, axis=1)), [0, 1, 2])
+        self.assertEqual(self.widget.groups_box.summary(), "Automatic (3)")
+
+        self.send(None)
+        self.assert_cleared()
+        self.assertEqual((self.shown(), self.told("Information")), ([], ""))
+
+    def test_gaps_are_filled_for_scoring_only(self):
+        X = planted().X.copy()
+        X[np.random.default_rng(0).random(X.shape) < 0.15] = np.nan
+        X[7] = np.nan
+        self.keep_best(4)
+        self.send(with_values(planted(), X))
+        self.assertEqual(set(self.kept()), REAL)
+        self.assertEqual(np.isnan(self.output("reduced_data").X).sum(), np.isnan(X[:, 8:]).sum())
+        self.assertIn("filled for scoring", self.told("Information"))
+        groups = self.output("annotated_data").get_column("Cluster")
+        self.assertEqual(list(np.flatnonzero(np.isnan(groups))), [7])
+
+    def test_a_constant_is_never_selected(self):
+        self.keep_best(50)
+        self.send(with_columns(planted(), flat=np.full(90, 0.1)))
+        self.assertEqual(set(self.kept()), set(names_of(planted().domain.attributes)))
+
+    def test_unusable_tables(self):
+        data = planted()
+        for table, words in [
+            (data[:0], "has no rows"),
+            (data.transform(Domain([], None, data.domain.attributes)), "no features"),
+            (data[:1], "has 1 row"),
+            (data[:3], "has 3 rows"),
+            (data[:, :1], 'Only one feature, "noise 0"'),
+            (table_of(np.ones((20, 3))), "constant"),
+            (data[[0, 50] * 20], "Too few rows differ"),
+            (with_columns(data, ratio=np.r_[np.inf, np.ones(89)]), 'infinite values in "ratio"'),
+        ]:
+            with self.subTest(words):
+                self.send(table)
+                self.assert_cleared()
+                self.assertIn(words, self.told("Error"))
+                self.assertIn(words, self.widget.results.verdict.text())
+                self.send(data)
+                self.assertLessEqual(set(self.kept()), REAL)
+                self.assertEqual(self.told("Error"), "")
+
+    def test_names_stay_unique_when_chained(self):
+        data = planted(["Feature", "Score", "Rank", "Cluster", *"abcdefgh"])
+        for _ in range(2):
+            self.send(data)
+            data = self.output("annotated_data")
+        self.assertEqual(names_of(data.domain.metas), ["Cluster (1)", "Cluster (2)"])
+        self.assertEqual(
+            list(self.output("scores").get_column("Feature")[:2]), ["Feature", "Score"]
+        )
+
+    def test_everything_else_about_the_table_survives(self):
+        base, rng = planted(), np.random.default_rng(0)
+        targets = [ContinuousVariable("y"), DiscreteVariable("z", ["a", "b"])]
+        domain = Domain(base.domain.attributes, targets, [StringVariable("who")])
+        metas = np.array([[f"p{i}"] for i in range(90)], dtype=object)
+        rest = (rng.integers(2, size=(90, 2)).astype(float), metas, rng.random(90))
+        dense = Subclass.from_numpy(domain, base.X, *rest)
+        plain_sparse = Subclass.from_numpy(domain, sp.csr_matrix(base.X), *rest)
+        for data in (dense, dense.to_sparse(), plain_sparse):
+            self.send(data)
+            for table in (self.output("reduced_data"), self.output("annotated_data")):
+                self.assertIs(type(table), Subclass)
+                self.assertEqual(sp.issparse(table.X), sp.issparse(data.X))
+                for part in ("ids", "W", "Y"):
+                    np.testing.assert_equal(getattr(table, part), getattr(data, part))
+                np.testing.assert_equal(table.metas[:, :1], metas)
+            self.assertIn("weights are ignored", self.told("Information"))
+
+    def test_a_large_sql_table_is_refused(self):
+        self.send(planted())
+        with patch("Orange.widgets.utils.sql.SqlTable", Remote):
+            self.send(Remote.from_table(planted().domain, planted()))
+        self.assert_cleared()
+        self.assertIn("Download", self.told("Error"))
+
+    def test_outputs_do_not_wait_for_the_verdict(self):
+        with held("assess"):
+            self.send(noise())
+            self.assertTrue(np.isnan(self.output("scores").get_column("Stability")).all())
+            self.assertIsNotNone(self.output("reduced_data"))
+            self.assertIn("Checking", self.widget.results.verdict.text())
+        self.finish()
+        self.assertFalse(np.isnan(self.output("scores").get_column("Stability")).any())
+        self.assertIn("Do not rely on the ranking", self.widget.results.verdict.text())
+        self.assertRegex(self.shown(Column.STABILITY)[0], r"^\d+/10$")
+
+    def test_stop_leaves_no_stale_output_and_start_resumes(self):
+        self.send(Table("iris"))
+        self.kept()
+        with held("fit") as fitting:
+            self.send(planted())
+            self.wait_for(fitting.is_set)
+            self.widget.run_button.click()
+            self.assert_cleared()
+        self.assertIn("Stopped", self.told("Warning"))
+        self.assertEqual(self.widget.run_button.text(), "Start")
+        self.widget.run_button.click()
+        self.assertLessEqual(set(self.kept()), REAL)
+        self.assertEqual(self.told("Warning"), "")
+
+    def test_stop_during_the_check_keeps_the_ranking(self):
+        with held("assess"):
+            self.send(planted())
+            kept = self.kept()
+            self.widget.run_button.click()
+        self.assertEqual(self.kept(), kept)
+        self.assertIn("not been checked", self.widget.results.verdict.text())
+
+    def test_new_input_in_mid_run(self):
+        with held("fit") as fitting:
+            self.send(Table("iris"))
+            self.wait_for(fitting.is_set)
+            self.send(planted())
+        self.assertLessEqual(set(self.kept()), REAL)
+
+    def test_deleting_in_mid_run_stops_the_worker(self):
+        widget = OWJGEFW()
+        with held("fit") as fitting:
+            widget.set_data(planted())
+            self.wait_for(fitting.is_set)
+            future = widget.task.future
+            widget.cancel()
+        widget.onDeleteWidget()
+        self.assertEqual(type(future.exception(0)).__name__, "Stopped")
+
+    def test_a_failure_is_shown(self):
+        for error, words in [(MemoryError(), "not enough memory"), (KeyError(), "failed")]:
+            with patch.object(JGEFW, "fit", side_effect=error):
+                self.send(planted())
+                self.assert_cleared()
+            self.assertIn(words, self.told("Error"))
+
+
+class TestChoice(jgefw_case.Case):
+    def test_changing_the_count_does_not_refit(self):
+        self.send(planted())
+        self.finish()
+        self.keep_best(2)
+        self.assertIsNone(self.widget.task)
+        self.assertEqual((self.widget.keep_mode, self.kept()), (BEST_RANKED, self.shown()[:2]))
+
+        cut = self.widget.results.plots.scores.cut
+        cut.setValue(6.3)
+        cut.sigPositionChangeFinished.emit(cut)
+        self.assertIsNone(self.widget.task)
+        self.assertEqual((self.kept(), cut.value()), (self.shown()[:6], 6.5))
+
+    def test_nothing_is_sent_until_apply(self):
+        self.widget.controls.auto_apply.click()
+        self.keep_best(3)
+        self.send(planted())
+        self.assertEqual(len(self.kept()), 3)
+        self.keep_best(2)
+        self.widget.groups_box.spin.setValue(2)
+        self.finish()
+        self.assertEqual(len(self.kept()), 3)
+        self.assertEqual(self.output("scores").get_column("Selected").sum(), 3)
+        self.widget.commit.now()
+        self.assertEqual(len(self.kept()), 2)
+        self.assertEqual(self.output("annotated_data").domain["Cluster"].values, ("C1", "C2"))
+
+    def test_picking_by_hand_freezes(self):
+        self.keep_best(3)
+        self.send(planted())
+        first, second, third = self.kept()
+        self.tick(first, False)
+        self.tick("noise 3")
+        self.assertEqual((self.widget.keep_mode, self.kept()), (THESE, [second, third, "noise 3"]))
+        self.tick(first)
+        self.assertEqual(self.kept(), [first, second, third, "noise 3"])
+        for name in self.kept():
+            self.tick(name, False)
+        self.assertIsNone(self.output("reduced_data"))
+        self.assertIn("No features are chosen", self.told("Warning"))
+
+    def freeze_real(self):
+        self.keep_best(4)
+        self.send(planted())
+        self.kept()
+        self.widget.keep_box.buttons[THESE].click()
+        return self.kept()
+
+    def test_a_frozen_choice_needs_no_fit(self):
+        frozen = self.freeze_real()
+        reversed_values = with_values(planted(), planted().X[:, ::-1])
+        with held("fit"):
+            self.send(reversed_values)
+            self.assertEqual(self.kept(), frozen)
+        self.finish()
+        self.assertEqual(self.kept(), frozen)
+
+        self.send(planted()[:1])
+        self.finish()
+        self.assertEqual((self.kept(), self.told("Error")), (frozen, ""))
+
+    def test_missing_and_changed_features_are_named_and_remembered(self):
+        frozen = self.freeze_real()
+        other = planted()[:, :10].add_column(
+            DiscreteVariable("real 2", ["a", "b"]), np.arange(90) % 2
+        )
+        self.send(other)
+        self.assertEqual(set(self.kept()), {"real 0", "real 1"})
+        self.assertIn('missing from this table: "real 3"', self.told("Warning"))
+        self.assertIn('another type in this table: "real 2"', self.told("Warning"))
+        self.tick("noise 0")
+        self.widget.keep_box.buttons[THESE].click()
+        self.tick("noise 0", False)
+        self.send(None)
+        self.send(planted())
+        self.assertEqual((set(self.kept()), self.told("Warning")), (set(frozen), ""))
+
+    def test_sockets_carry_parameters_but_no_frozen_choice(self):
+        self.assertEqual(repr(self.output("preprocessor")), "SelectJGEFW()")
+        self.widget.groups_box.spin.setValue(4)
+        scorer = self.output("scorer")
+        self.freeze_real()
+        self.assertIs(self.output("scorer"), scorer)
+        self.assertEqual(repr(self.output("preprocessor")), "SelectJGEFW(n_clusters=4)")
+        self.widget.keep_box.buttons[BEST_RANKED].click()
+        self.assertEqual(self.output("preprocessor").parameters["n_features_to_select"], 4)
+
+    def test_a_guess_is_overruled_with_a_click(self):
+        self.keep_best(20)
+        self.send(with_columns(planted(), id=np.arange(90)))
+        for label, is_kept in [("Score it", True), ("Leave out", False)]:
+            self.kept()
+            self.assertEqual(self.cell("id", Column.ACTION).data(), label)
+            self.widget.results.table.clicked.emit(self.cell("id", Column.ACTION))
+            self.assertEqual("id" in self.kept(), is_kept)
+            self.assertEqual("id" in self.output("preprocessor").include, is_kept)
+
+    def test_advanced_covers_every_model_parameter(self):
+        elsewhere = {"n_features_to_select", "categorical_features", "n_clusters", "random_state"}
+        self.assertEqual({p.name for p in PARAMETERS}, JGEFW().get_params().keys() - elsewhere)
+
+    def test_presets_and_edits_reach_the_model(self):
+        def fitted_with():
+            self.kept()
+            return self.widget.analysis.ranking.selector.get_params() | {
+                "categorical_features": None
+            }
+
+        panel = self.widget.advanced_panel
+        self.send(planted())
+        panel.published_button.click()
+        self.assertEqual(fitted_with(), JGEFW.published().get_params())
+        self.assertEqual(panel.header.text(), "Advanced (as published)")
+        panel.defaults_button.click()
+        panel.editors["beta"].activated.emit(panel.editors["beta"].findText("1,000"))
+        panel.editors["screen"].click()
+        self.assertEqual(fitted_with(), JGEFW(beta=1000, screen=False).get_params())
+
+    def test_settings_are_literals_and_a_choice_stays_in_its_workflow(self):
+        self.freeze_real()
+        self.widget.advanced_panel.published_button.click()
+        handler = self.widget.settingsHandler
+        literal_dumps(handler.pack_data(self.widget))
+        handler.update_defaults(self.widget)
+        fresh = self.create_widget(OWJGEFW, reset_default_settings=False)
+        self.assertEqual((fresh.keep_mode, fresh.frozen, fresh.advanced), (SUGGESTED, [], {}))

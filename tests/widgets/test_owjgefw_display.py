@@ -1,0 +1,114 @@
+"""What the JGEFW widget shows: the table, the plots and the report."""
+
+from html import escape
+from unittest.mock import patch
+
+import numpy as np
+from AnyQt.QtCore import QPointF, Qt
+from AnyQt.QtGui import QColor, QPalette, QTextDocumentFragment
+from AnyQt.QtTest import QTest
+
+from orangecontrib.jgefw.widgets.controls import THESE
+from orangecontrib.jgefw.widgets.score_table import Column
+from tests.sample_tables import REAL, planted, with_columns
+from tests.widgets import jgefw_case
+
+ODD_NAMES = ["<b>x</b>", "a & b", "{0}", "重量"]
+
+
+def rendered(html):
+    return QTextDocumentFragment.fromHtml(html).toPlainText()
+
+
+class TestDisplay(jgefw_case.Case):
+    def test_unscored_rows_sort_last_either_way(self):
+        self.send(with_columns(planted(), id=np.arange(90), flat=np.ones(90)))
+        self.finish()
+        table = self.widget.results.table
+        for column in (Column.RANK, Column.SCORE, Column.STABILITY):
+            for order in (Qt.AscendingOrder, Qt.DescendingOrder):
+                table.sortByColumn(column, order)
+                self.assertEqual(self.shown()[-2:], ["id", "flat"])
+                values = [float(text.split("/")[0]) for text in self.shown(column)[:-2]]
+                self.assertEqual(values, sorted(values, reverse=order == Qt.DescendingOrder))
+
+        table.sortByColumn(Column.SCORE, Qt.DescendingOrder)
+        image = table.viewport().grab().toImage()
+        cell = table.visualRect(self.model.index(0, Column.SCORE))
+        bar = image.pixelColor(cell.center().x(), cell.bottom() - 3)
+        self.assertEqual(bar, self.widget.results.plots.scores.color())
+
+    def test_filtering_hides_rows_but_keeps_the_choice(self):
+        self.keep_best(4)
+        self.send(planted())
+        self.kept()
+        self.widget.results.filter.setText("NOISE 5")
+        self.assertEqual(self.shown(), ["noise 5"])
+        table = self.widget.results.table
+        table.setCurrentIndex(self.cell("noise 5", Column.FEATURE))
+        QTest.keyClick(table, Qt.Key_Space)
+        self.assertEqual(set(self.kept()), REAL | {"noise 5"})
+
+    def test_names_are_shown_as_typed(self):
+        data = planted([*"abcdefgh", *ODD_NAMES])
+        self.keep_best(4)
+        self.send(data)
+        self.kept()
+        self.widget.create_report_html()
+        for name in ODD_NAMES:
+            self.assertEqual(rendered(self.cell(name, Column.FEATURE).data(Qt.ToolTipRole)), name)
+            self.assertIn(f"<td>{escape(name)}</td>", self.widget.report_html)
+        self.assertNotIn(ODD_NAMES[0], self.widget.report_html)
+
+        self.widget.keep_box.buttons[THESE].click()
+        self.send(data[:, :8])
+        [message] = self.widget.Warning.active
+        self.widget.create_report_html()
+        for name in ODD_NAMES:
+            self.assertIn(name, str(message))
+            self.assertIn(name, rendered(message.formatted))  # the tooltip on the canvas
+            self.assertIn(name, rendered(self.widget.report_html))
+
+    def test_convergence_is_drawn_live_and_spans_the_fall(self):
+        plot = self.widget.results.plots.convergence
+        self.assertIs(self.widget.results.plots.shown, plot)
+        drawn_before_ranking = []
+        set_history = plot.set_history
+
+        def spy(history, *ending):
+            if self.widget.analysis.ranking is None:
+                drawn_before_ranking.extend(history)
+            set_history(history, *ending)
+
+        with patch.object(plot, "set_history", spy):
+            self.send(planted())
+            self.kept()
+        self.assertTrue(drawn_before_ranking)
+
+        objective = self.widget.analysis.ranking.selector.objective_history_
+        np.testing.assert_allclose(plot.listDataItems()[0].yData, objective)
+        low, high = plot.viewRange()[1]
+        self.assertGreater(np.ptp(objective) / (high - low), 0.8)
+        self.assertIn("Settled after", plot.ending)
+        title, *terms = plot.tooltip_at(QPointF(1.2, 0)).splitlines()
+        self.assertEqual((title, len(terms)), (f"Iteration 1: objective {objective[1]:,.3f}", 4))
+
+    def test_curves_follow_a_dark_palette(self):
+        self.send(planted())
+        self.kept()
+        plot = self.widget.results.plots.convergence
+        on_light = plot.listDataItems()[0].opts["pen"].color()
+        plot.setPalette(QPalette(QColor("#303030"), QColor("#202020")))
+        on_dark = plot.listDataItems()[0].opts["pen"].color()
+        self.assertGreater(on_dark.lightness(), on_light.lightness())
+
+    def test_report(self):
+        self.widget.create_report_html()
+        self.send(with_columns(planted(), id=np.arange(90)))
+        self.finish()
+        self.widget.create_report_html()
+        report = self.widget.report_html
+        for words in ("Data instances", "Automatic (3)", "Separation (β)", "shuffled copies"):
+            self.assertIn(words, report)
+        for words in (self.kept()[0], "looks like an ID", "<img", "10.12052/gdutxb.210053"):
+            self.assertIn(words, report)

@@ -1,0 +1,142 @@
+"""The JGEFW widget among Orange's own, in workflows."""
+
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+from Orange.data import DiscreteVariable, Domain, Table
+
+from orangecontrib.jgefw import JGEFW
+from orangecontrib.jgefw.__main__ import EXAMPLE_WORKFLOW
+from tests.sample_tables import REAL, names_of, planted
+from tests.workflow_driver import Workflow, in_canvas
+
+
+def started(folder, data, **settings):
+    """File -> JGEFW, on `data`."""
+    data.save(str(folder / "data.tab"))
+    workflow = Workflow()
+    workflow.add("File")
+    workflow.add("JGEFW", **{"keep_mode": 1, "n_best": 4} | settings)
+    workflow.link("File", "Data", "JGEFW", "Data")
+    workflow.open_file(folder / "data.tab")
+    return workflow
+
+
+def labelled():
+    data = planted()
+    domain = Domain(data.domain.attributes, DiscreteVariable("group", list("abc")))
+    return Table.from_numpy(domain, data.X, np.repeat([0.0, 1, 2], 30))
+
+
+def attach(workflow, name, output="Reduced Data", input_="Data", **settings):
+    widget = workflow.add(name, **settings)
+    workflow.link("JGEFW", output, name, input_)
+    return widget
+
+
+def arrived(workflow):
+    return names_of(workflow.received("Data Table", "Data").domain.attributes)
+
+
+@in_canvas
+def test_the_first_example():
+    with Workflow.load(EXAMPLE_WORKFLOW) as workflow:
+        reduced, zoo = workflow.received("Data Table", "Data"), Table("zoo")
+        assert workflow.messages() == []
+        assert 1 < len(reduced.domain.attributes) < 16
+        np.testing.assert_equal(reduced.X, zoo.transform(reduced.domain).X)
+        assert reduced.domain.class_var.name == "type"
+        assert workflow.node("JGEFW").description.category == "JGEFW"
+
+
+@in_canvas
+def test_settings_of_version_1_are_understood():
+    with Workflow.load(Path(__file__).with_name("settings-version-1.ows")) as workflow:
+        assert arrived(workflow) == ["max HR", "chest pain", "age"]
+        widget = workflow.widget("JGEFW")
+        fitted = widget.analysis.ranking.selector
+        assert (fitted.n_clusters, fitted.beta, fitted.screen, fitted.spread) == (2, 100, False, 2)
+        assert (widget.n_best, widget.include) == (7, ["patient id"])
+
+
+@in_canvas
+def test_rank_gives_the_widgets_ranking(tmp_path):
+    with started(tmp_path, planted(), n_best=12) as workflow:
+        rank = attach(workflow, "Rank", "Scorer", "Scorer")
+        workflow.link("File", "Data", "Rank", "Data")
+        workflow.add("Data Table")
+        workflow.link("Rank", "Scores", "Data Table", "Data")
+        for data in (planted(), labelled()):
+            data.save(str(tmp_path / "data.tab"))
+            workflow.open_file(tmp_path / "data.tab")
+            scores = workflow.received("Data Table", "Data").get_column("JGEFW")
+            assert list(np.argsort(-scores)) == workflow.widget("JGEFW").chosen
+            assert not rank.Error.active
+
+
+@in_canvas
+def test_the_preprocessor_never_sees_a_test_fold(tmp_path):
+    seen, fit = [], JGEFW.fit
+
+    def spy(selector, X, *arguments, **keywords):
+        seen.append(frozenset(X[:, 0]))
+        return fit(selector, X, *arguments, **keywords)
+
+    with started(tmp_path, labelled()) as workflow, patch.object(JGEFW, "fit", spy):
+        evaluation = attach(workflow, "Test and Score", "Preprocessor", "Preprocessor", n_folds=1)
+        workflow.add("kNN")
+        workflow.link("kNN", "Learner", "Test and Score", "Learner")
+        workflow.link("File", "Data", "Test and Score", "Data")
+        workflow.settle()
+        [slot] = evaluation.learners.values()
+        results, marks = slot.results.value, evaluation.data.X[:, 0]
+        test_folds = [frozenset(marks[results.row_indices[fold]]) for fold in results.folds]
+        assert len(test_folds) == 3
+        assert set(seen) == {frozenset(marks) - fold for fold in test_folds}
+        assert (results.predicted[0] == results.actual).mean() > 0.95
+
+
+@in_canvas
+def test_select_columns_k_means_and_scatter_plot(tmp_path):
+    with started(tmp_path, planted()) as workflow:
+        attach(workflow, "Select Columns", "Features", "Features", use_input_features=True)
+        workflow.link("File", "Data", "Select Columns", "Data")
+        workflow.add("Data Table")
+        workflow.link("Select Columns", "Data", "Data Table", "Data")
+        attach(workflow, "k-Means", k=3)
+        workflow.add("Data Info")
+        workflow.link("k-Means", "Data", "Data Info", "Data")
+        plot = attach(workflow, "Scatter Plot", "Annotated Data")
+        workflow.link("JGEFW", "Features", "Scatter Plot", "Features")
+        workflow.settle()
+
+        assert workflow.messages() == []
+        assert set(arrived(workflow)) == REAL
+        assert names_of([plot.attr_x, plot.attr_y]) == arrived(workflow)[:2]
+        clusters = workflow.received("Data Info", "Data").get_column("Cluster").reshape(3, 30)
+        assert sorted(np.median(clusters, axis=1)) == [0, 1, 2]
+
+
+@in_canvas
+def test_save_close_and_reopen(tmp_path):
+    with started(tmp_path, planted()) as workflow:
+        attach(workflow, "Data Table")
+        workflow.save(tmp_path / "ranked.ows")
+        workflow.widget("JGEFW").results.model.picked.emit(0, True)
+        workflow.settle()
+        frozen = arrived(workflow)
+        workflow.save(tmp_path / "frozen.ows")
+    assert set(frozen) == REAL | {"noise 0"}
+    assert '<properties node_id="1" format="literal">' in (tmp_path / "frozen.ows").read_text()
+
+    with Workflow.load(tmp_path / "ranked.ows", trusted=True) as workflow:
+        assert set(arrived(workflow)) == REAL
+
+    planted()[:, 1:].save(str(tmp_path / "next month.tab"))
+    with Workflow.load(tmp_path / "frozen.ows", trusted=True) as workflow:
+        assert arrived(workflow) == frozen
+        workflow.open_file(tmp_path / "next month.tab")
+        assert arrived(workflow) == frozen[:4]
+        [(title, warning)] = workflow.messages()
+        assert title == "JGEFW" and "noise 0" in warning
