@@ -152,10 +152,13 @@ class Workflow:
 
     def received(self, title, input_):
         """The value on the one link into this input."""
+        from orangewidget.utils.signals import LazyValue
+
         node = self.node(title)
         [link] = self.scheme.find_links(sink_node=node, sink_channel=node.input_channel(input_))
         values = list(self.scheme.signal_manager.link_contents(link).values())
-        return values[0] if values else None
+        value = values[0] if values else None
+        return value.get_value() if LazyValue.is_lazy(value) else value
 
     def messages(self):
         """The warnings and errors on the canvas, as pairs of a node's title and the HTML."""

@@ -133,9 +133,7 @@ def test_a_repeat_names_the_chosen_feature():
 
 def test_sparse_table_under_plain_variables_stays_sparse():
     data = planted()
-    analysis = next(
-        a for a in analyse(with_values(data, sp.csr_matrix(data.X)), (), {}) if a.ranking
-    )
-    assert sp.issparse(analysis.ranking.matrix.X) and sp.issparse(analysis.annotated.X)
-    np.testing.assert_array_equal(analysis.annotated.X.toarray(), data.X)
-    assert set(analysis.ranking.best(4)) == {8, 9, 10, 11}
+    ranking = rank(with_values(data, sp.csr_matrix(data.X)))
+    assert sp.issparse(ranking.matrix.X)
+    np.testing.assert_array_equal(ranking.annotated_table().X.toarray(), data.X)
+    assert set(ranking.best(4)) == {8, 9, 10, 11}

@@ -1,5 +1,7 @@
 """The JGEFW widget, signal in to signal out."""
 
+import threading
+import time
 from unittest.mock import patch
 
 import numpy as np
@@ -8,6 +10,7 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVari
 from orangecanvas.scheme.readwrite import literal_dumps
 
 from orangecontrib.jgefw import JGEFW
+from orangecontrib.jgefw.solver.progress import Reporter, Stopped
 from orangecontrib.jgefw.widgets.advanced import PARAMETERS
 from orangecontrib.jgefw.widgets.controls import BEST_RANKED, SUGGESTED, THESE
 from orangecontrib.jgefw.widgets.owjgefw import OWJGEFW
@@ -176,14 +179,21 @@ class TestOutputs(jgefw_case.Case):
         self.assertLessEqual(set(self.kept()), REAL)
 
     def test_deleting_in_mid_run_stops_the_worker(self):
+        fitting = threading.Event()
+
+        def endless_fit(_selector, _X, callback):
+            fitting.set()
+            for _ in range(10_000):
+                Reporter(callback)(0)
+                time.sleep(0.001)
+
         widget = OWJGEFW()
-        with held("fit") as fitting:
+        with patch.object(JGEFW, "fit", endless_fit):
             widget.set_data(planted())
             self.wait_for(fitting.is_set)
             future = widget.task.future
-            widget.cancel()
-        widget.onDeleteWidget()
-        self.assertEqual(type(future.exception(0)).__name__, "Stopped")
+            widget.onDeleteWidget()
+        self.assertIsInstance(future.exception(0), Stopped)
 
     def test_a_failure_is_shown(self):
         for error, words in [(MemoryError(), "not enough memory"), (KeyError(), "failed")]:

@@ -24,6 +24,8 @@ class TestDisplay(jgefw_case.Case):
     def test_unscored_rows_sort_last_either_way(self):
         self.send(with_columns(planted(), id=np.arange(90), flat=np.ones(90)))
         self.finish()
+        self.widget.resize(1200, 700)
+        self.widget.show()
         table = self.widget.results.table
         for column in (Column.RANK, Column.SCORE, Column.STABILITY):
             for order in (Qt.AscendingOrder, Qt.DescendingOrder):
@@ -35,8 +37,8 @@ class TestDisplay(jgefw_case.Case):
         table.sortByColumn(Column.SCORE, Qt.DescendingOrder)
         image = table.viewport().grab().toImage()
         cell = table.visualRect(self.model.index(0, Column.SCORE))
-        bar = image.pixelColor(cell.center().x(), cell.bottom() - 3)
-        self.assertEqual(bar, self.widget.results.plots.scores.color())
+        colors = {image.pixelColor(cell.left() + 20, y).name() for y in range(cell.bottom())}
+        self.assertIn(self.widget.results.plots.scores.color().name(), colors)
 
     def test_filtering_hides_rows_but_keeps_the_choice(self):
         self.keep_best(4)
@@ -92,6 +94,14 @@ class TestDisplay(jgefw_case.Case):
         self.assertIn("Settled after", plot.ending)
         title, *terms = plot.tooltip_at(QPointF(1.2, 0)).splitlines()
         self.assertEqual((title, len(terms)), (f"Iteration 1: objective {objective[1]:,.3f}", 4))
+
+    def test_the_cut_line_stays_in_reach_among_many_features(self):
+        plot = self.widget.results.plots.scores
+        plot.set_scores(["x"] * 5000, np.linspace(1, 0, 5000))
+        for count, last_in_view in [(5, 100), (200, 800), (4000, 5000)]:
+            plot.set_cut(count, are_best=True)
+            self.assertEqual(plot.cut.value(), count + 0.5)
+            self.assertAlmostEqual(plot.viewRange()[0][1] / last_in_view, 1, delta=0.05)
 
     def test_curves_follow_a_dark_palette(self):
         self.send(planted())

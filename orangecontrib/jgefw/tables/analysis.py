@@ -11,7 +11,7 @@ from ..evaluation.assessment import Assessment
 from ..solver.progress import SILENT, Reporter
 from .columns import Columns, inspect_columns
 from .notices import Notice, Unusable
-from .outputs import annotated_table, scores_table
+from .outputs import scores_table
 from .ranking import Ranking, rank_features
 from .wording import feature_notes, ranking_notices
 
@@ -24,7 +24,6 @@ class Analysis:
     columns: Columns | None = None
     refusal: str = ""
     ranking: Ranking | None = None
-    annotated: Table | None = None
     assessment: Assessment | None = None
 
     @property
@@ -83,8 +82,7 @@ def analyse(
     except Unusable as error:
         yield replace(analysis, refusal=str(error))
         return
-    annotated = annotated_table(data, ranking.matrix.rows, ranking.selector.labels_)
-    analysis = replace(analysis, ranking=ranking, annotated=annotated)
+    analysis = replace(analysis, ranking=ranking)
     yield analysis
 
     check = report.part(0.4, 1, "Checking the ranking")

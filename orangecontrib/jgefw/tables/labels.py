@@ -46,7 +46,7 @@ def guess_labels(
         elif variable.is_continuous:
             if _DATE_NAME.search(variable.name) and extent.low[j] > 10_000:
                 reasons[j] = LIKE_DATE
-            else:
+            elif extent.high[j] >= min(MIN_ROWS - 1, len(data) / 2):  # spares rating scales
                 numeric.append(j)
         elif reason := _categorical_reason(data, j, variable):
             reasons[j] = reason

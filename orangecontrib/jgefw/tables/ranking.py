@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
+from Orange.data import Table
 
 from ..evaluation.assessment import Assessment, assess
 from ..methods.base import TooLarge
@@ -13,6 +14,7 @@ from ..methods.jgefw import JGEFW
 from ..solver.progress import Callback
 from .columns import Columns, Matrix, to_matrix
 from .notices import Unusable
+from .outputs import annotated_table
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +55,9 @@ class Ranking:
         spread = np.full(len(self.columns.data.domain.attributes), np.nan)
         spread[self.columns.used] = values
         return spread
+
+    def annotated_table(self) -> Table:
+        return annotated_table(self.columns.data, self.matrix.rows, self.selector.labels_)
 
     def assess(self, callback: Callback | None = None) -> Assessment:
         return assess(self.selector, self.matrix.X, callback=callback)

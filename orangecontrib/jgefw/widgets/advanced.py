@@ -172,6 +172,8 @@ class AdvancedPanel(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.header)
         layout.addWidget(self._body)
+        # The control area keeps the width that it opens with.
+        self.setMinimumWidth(self._body.sizeHint().width())
         self._show_values()
 
     def show_spread(self, spread: float | None) -> None:

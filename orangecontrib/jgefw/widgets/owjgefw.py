@@ -12,6 +12,7 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.utils.concurrent import ConcurrentWidgetMixin
 from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import AttributeList, Input, Msg, Output, OWWidget
+from orangewidget.utils.signals import LazyValue
 
 from ..solver.progress import Terms
 from ..tables import JGEFWScorer, SelectJGEFW
@@ -100,7 +101,7 @@ class OWJGEFW(OWWidget, ConcurrentWidgetMixin):
         gui.auto_apply(box, self)
 
     def sizeHint(self) -> QSize:
-        return QSize(900, 680)
+        return QSize(max(960, self.fontMetrics().horizontalAdvance("n" * 120)), 680)
 
     @Inputs.data
     @check_sql_input
@@ -188,7 +189,8 @@ class OWJGEFW(OWWidget, ConcurrentWidgetMixin):
         if result.ranking is None:
             return
         if result.assessment is None:
-            self.Outputs.annotated_data.send(result.annotated)
+            annotated = LazyValue[Table](result.ranking.annotated_table, length=len(result.data))
+            self.Outputs.annotated_data.send(annotated)
             self.setInvalidated(False)  # downstream need not wait for the verdict
         if result.assessment is None and self.chosen != self._sent_choice:
             self._send_choice()
@@ -252,7 +254,7 @@ class OWJGEFW(OWWidget, ConcurrentWidgetMixin):
         """Rank and Test and Score refit whatever they get, so send only what has changed."""
         scorer = self._model_parameters() | {"include": tuple(self.include)}
         count = {"n_features_to_select": self.n_best} if self.keep_mode == BEST_RANKED else {}
-        preprocessor = scorer | count
+        preprocessor: dict[str, Any] = scorer | count
         if scorer != self._sent_scorer:
             self.Outputs.scorer.send(JGEFWScorer(**scorer))
         if preprocessor != self._sent_preprocessor:

@@ -12,6 +12,8 @@ from .plotting import Plot
 
 MAX_MARKERS = 100
 MIN_RANKS_IN_VIEW = 100
+# Scaled to the best score alone, a table of noise would get full bars and a steep curve.
+MIN_SCORE_SCALE = 0.5
 
 _TERM_LABELS = (
     "Distance between linked rows",
@@ -99,7 +101,7 @@ class ScorePlot(Plot):
             return
         symbol = "o" if n <= MAX_MARKERS else None
         self.add_curve(np.arange(1, n + 1), self._scores, self.color(), symbol)
-        self.setYRange(0, self._scores.max() or 1, padding=0.08)
+        self.setYRange(0, self._scores.max(initial=MIN_SCORE_SCALE), padding=0.08)
         self.cut.setPen(pg.mkPen(self.text_color(), width=1, style=Qt.DashLine))
         self.cut.setHoverPen(pg.mkPen(self.color(1), width=3))
         self.cut.label.setColor(self.text_color())

@@ -8,10 +8,9 @@ from typing import Any
 
 import numpy as np
 from AnyQt.QtCore import QAbstractTableModel, QModelIndex, QSize, Qt, Signal
-from AnyQt.QtGui import QFont, QKeyEvent, QPainter, QPalette
+from AnyQt.QtGui import QFont, QKeyEvent, QPainter, QPalette, QResizeEvent
 from AnyQt.QtWidgets import (
     QApplication,
-    QHeaderView,
     QStyledItemDelegate,
     QStyleOptionViewItem,
     QTableView,
@@ -21,6 +20,7 @@ from Orange.widgets import gui
 
 from ..tables.wording import SCORE_MEANING, STABILITY_MEANING, stability_text
 from .plotting import plain_tooltip, series_color
+from .score_plots import MIN_SCORE_SCALE
 
 ROOT = QModelIndex()
 
@@ -78,7 +78,7 @@ class ScoreModel(QAbstractTableModel):
             self.rows, self._shown = rows, np.empty(0, dtype=int)
             self.endResetModel()
         self.rows = rows
-        self._top_score = np.fmax.reduce(rows.scores, initial=0) or 1.0
+        self._top_score = np.fmax.reduce(rows.scores, initial=MIN_SCORE_SCALE)
         self._arrange()
 
     def set_filter(self, text: str) -> None:
@@ -215,7 +215,6 @@ class ScoreView(QTableView):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 11)
         header = self.horizontalHeader()
         header.setHighlightSections(False)
-        header.setSectionResizeMode(Column.NOTE, QHeaderView.Stretch)
         header.setSortIndicator(Column.RANK, Qt.AscendingOrder)
         self.setSortingEnabled(True)
         self.clicked.connect(self._overrule)
@@ -233,6 +232,17 @@ class ScoreView(QTableView):
         self.setColumnWidth(Column.STABILITY, width("Stability") + 30)
         self.setColumnWidth(Column.ACTION, width("Leave out") + 16)
         self.setColumnHidden(Column.ACTION, not rows.guessed)
+        self._stretch_notes()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._stretch_notes()
+
+    def _stretch_notes(self) -> None:
+        """Unlike Qt's own stretching, this leaves the notes legible in a narrow window."""
+        others = self.horizontalHeader().length() - self.columnWidth(Column.NOTE)
+        legible = self.fontMetrics().horizontalAdvance("n" * 16)
+        self.setColumnWidth(Column.NOTE, max(legible, self.viewport().width() - others))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key_Space and self.currentIndex().column() == Column.ACTION:
