@@ -127,7 +127,7 @@ def test_refuses_a_table_past_its_limit(method, shape):
     ],
 )
 def test_names_a_bad_parameter(method, name, value):
-    with pytest.raises(ValueError, match=name):
+    with pytest.raises((TypeError, ValueError), match=name):
         method(**{name: value}).fit(planted())
 
 

@@ -64,12 +64,14 @@ def leading_eigenvectors(
 
 
 def cluster_count(X: np.ndarray, n_clusters: int | str, report: Reporter) -> int:
-    """The number of clusters to work with: as given, or as JGEFW would choose it."""
+    """The number of clusters to work with: as given, or from the principal components."""
     n_rows, n_columns = X.shape
     if n_clusters == "auto":
         report(0)
         values = randomized_svd(X, min(30, n_rows, n_columns), random_state=0)[1]
-        n_clusters = max(3, 1 + np.sum(values > np.sqrt(n_rows) + np.sqrt(n_columns)))
+        above_noise = int(np.sum(values > np.sqrt(n_rows) + np.sqrt(n_columns)))
+        # Wide tables have many such components, and too many clusters harm these methods.
+        n_clusters = max(3, min(1 + above_noise, int(np.sqrt(n_rows / 2))))
     return min(int(n_clusters), n_rows - 1)
 
 
