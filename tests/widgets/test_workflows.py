@@ -56,7 +56,7 @@ def test_settings_of_version_1_are_understood():
         assert arrived(workflow) == ["max HR", "chest pain", "age"]
         widget = workflow.widget("JGEFW")
         fitted = widget.analysis.ranking.selector
-        assert (fitted.n_clusters, fitted.beta, fitted.screen, fitted.spread) == (2, 100, False, 2)
+        assert (fitted.n_clusters, fitted.beta, fitted.screen, fitted.spread) == (2, 1000, False, 2)
         assert (widget.n_best, widget.include) == (7, ["patient id"])
 
 

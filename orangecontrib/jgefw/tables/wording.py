@@ -11,9 +11,12 @@ from .ranking import Ranking
 
 SIGNIFICANCE = 0.05
 
-SCORE_MEANING = "How much of the table's structure the feature carries, from 0 (noise) to 1."
+SCORE_MEANING = (
+    "From 0 to 1, how much the feature adds to those ranked above it: high if it follows the "
+    "table's structure, the model leans on it, and no better feature repeats it."
+)
 STABILITY_MEANING = (
-    "In how many refits on resampled rows this feature, or a close stand-in for it, "
+    "In how many refits on two thirds of the rows this feature, or a close stand-in for it, "
     "was among as many top features as are kept now."
 )
 CITATION = (

@@ -102,6 +102,11 @@ PARAMETERS = (
         "Rank last the features that are related to no other, and fit on the rest.",
     ),
     Parameter(
+        "denoise",
+        "Link rows on main patterns",
+        "Judge which rows are alike by the table's main patterns, not by every cell.",
+    ),
+    Parameter(
         "weighted_target",
         "Favor clear groups",
         "Give less say to divisions of the rows that no feature supports, "

@@ -43,14 +43,13 @@ class ModeBox:
         self._grid.setColumnStretch(0, 1)
         self.buttons = box.buttons
 
-    def add_count(self, count: str, minimum: int, callback: Callable[[], None]) -> None:
+    def add_count(self, count: str, limits: tuple[int, int], callback: Callable[[], None]) -> None:
         """Put a spin box for the setting `count` beside the second button."""
         self.spin = gui.spin(
             None,
             self._widget,
             count,
-            minimum,
-            999_999,
+            *limits,
             callback=callback,
             keyboardTracking=False,
             alignment=Qt.AlignRight,

@@ -14,6 +14,7 @@ from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import AttributeList, Input, Msg, Output, OWWidget
 from orangewidget.utils.signals import LazyValue
 
+from ..methods.jgefw import MAX_CLUSTERS, MAX_COLUMNS
 from ..solver.progress import Terms
 from ..tables import JGEFWScorer, SelectJGEFW
 from ..tables.analysis import Analysis
@@ -89,9 +90,9 @@ class OWJGEFW(OWWidget, ConcurrentWidgetMixin):
 
     def _add_controls(self) -> None:
         self.groups_box = ModeBox(self, "Groups", "groups_mode", GROUPS, self._on_model_changed)
-        self.groups_box.add_count("n_groups", 2, self._on_n_groups_changed)
+        self.groups_box.add_count("n_groups", (2, MAX_CLUSTERS), self._on_n_groups_changed)
         self.keep_box = ModeBox(self, "Keep", "keep_mode", KEEP, self._on_keep_mode_changed)
-        self.keep_box.add_count("n_best", 1, self._on_n_best_changed)
+        self.keep_box.add_count("n_best", (1, MAX_COLUMNS), self._on_n_best_changed)
         self.advanced_panel = AdvancedPanel(self.advanced)
         self.advanced_panel.edited.connect(self._on_advanced_edited)
         self.controlArea.layout().addWidget(self.advanced_panel)
