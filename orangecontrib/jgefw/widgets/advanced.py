@@ -171,7 +171,7 @@ class AdvancedPanel(QWidget):
         buttons = QHBoxLayout()
         buttons.addWidget(self.defaults_button)
         buttons.addWidget(self.published_button)
-        form.addRow(buttons)
+        form.insertRow(0, buttons)
 
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
