@@ -36,9 +36,7 @@ class Selector(SelectorMixin, BaseEstimator):
 
         `callback` is called often with a `Progress`. If it returns true, `Stopped` is raised.
         """
-        table = self._validated(X)
-        self._check_parameters()
-        self._rank(table, self._categorical_mask(), Reporter(callback))
+        self._rank(*self._checked_input(X), Reporter(callback))
         self.n_features_to_select_ = min(self._count_to_keep(), self.n_features_in_)
         return self
 
@@ -54,13 +52,16 @@ class Selector(SelectorMixin, BaseEstimator):
     def _rank(self, X: Matrix, categorical: np.ndarray, report: Reporter) -> None:
         """Set `ranking_` and `scores_`."""
 
-    def _validated(self, X: Any) -> Matrix:
+    def _checked_input(self, X: Any) -> tuple[Matrix, np.ndarray]:
+        """X as an array, and which of its columns are categorical."""
+        self._check_parameters()
         # Before validation, which may copy.
         if len(getattr(X, "shape", ())) == 2:
             self.check_size(X.shape[0], X.shape[1], X.nnz if sparse.issparse(X) else None)
-        return validate_data(
+        table = validate_data(
             self, X, accept_sparse=["csr", "csc"], dtype="numeric", ensure_all_finite="allow-nan"
         )
+        return table, self._categorical_mask()
 
     def _check_parameters(self) -> None:
         check_scalar(self.n_features_to_select, "n_features_to_select", Integral, min_val=1)

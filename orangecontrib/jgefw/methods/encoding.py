@@ -11,7 +11,11 @@ from ..solver.progress import SILENT, Reporter
 
 MAX_CATEGORIES = 30
 SPARSE_BELOW = 0.25
-_CELLS_PER_BLOCK = 2_000_000
+# Values are clipped this share of the central 90%'s width beyond it: at 3.3 sd, if normal.
+FENCE = 0.5
+# A sparse column is clipped at this quantile of the sizes of its non-zero values.
+SPARSE_FENCE = 0.9
+_CELLS_PER_BLOCK = 200_000
 
 
 @dataclass(frozen=True)
@@ -28,8 +32,6 @@ class Encoded:
     support: np.ndarray
 
     def columns(self, which: np.ndarray) -> "Encoded":
-        if which.dtype == bool and which.all():
-            return self
         return Encoded(self.matrix.columns(which), self.variable[which], self.support[which])
 
     def rows(self, which: np.ndarray) -> "Encoded":
@@ -195,9 +197,6 @@ def _describe_dense(X: np.ndarray, clip: bool) -> np.ndarray:
     return np.array([low, high, low + span * mean, deviation, support])
 
 
-FENCE = 0.5
-
-
 def _describe_sparse(X: sparse.csc_array, clip: bool) -> np.ndarray:
     """As `_describe_dense`, with fences that leave zero in place and cut the largest tenth."""
     n, d = X.shape
@@ -214,6 +213,3 @@ def _describe_sparse(X: sparse.csc_array, clip: bool) -> np.ndarray:
     squares = np.bincount(owner, (cells - mean[owner]) ** 2, d) + (n_known - stored) * mean**2
     deviation = np.where(squares > 1e-28 * n, fence * np.sqrt(squares / n), 0)
     return np.array([-fence, fence, fence * mean, deviation, stored])
-
-
-SPARSE_FENCE = 0.9

@@ -1,5 +1,6 @@
 """A matrix with centred columns, whose sparse form stays sparse."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -48,6 +49,12 @@ class Centred:
             return product.toarray() - np.outer(self.shape[0] * self.means, other.means)
         return product
 
+    def gram_operator(self) -> Callable[[np.ndarray], np.ndarray]:
+        """M -> X'X M, through X'X itself if that is small."""
+        if self.shape[1] <= min(self.shape[0], 600):
+            return self.cross(self).__matmul__
+        return lambda right: self.tdot(self.dot(right))
+
     def row_gram(self) -> np.ndarray:
         """X @ X', dense."""
         gram = self.values @ self.values.T
@@ -70,7 +77,10 @@ class Centred:
         return excess.sum(axis=axis) + base
 
     def columns(self, which: np.ndarray | slice) -> "Centred":
-        return Centred(self.values[:, which], self.means[which])
+        means = self.means[which]
+        if isinstance(which, np.ndarray) and which.dtype == bool and which.all():
+            return self
+        return Centred(self.values[:, which], means)
 
     def rows(self, which: np.ndarray) -> "Centred":
         """The given rows, centred anew."""

@@ -1,0 +1,81 @@
+"""How far a selection can be trusted, judged without labels."""
+
+from dataclasses import dataclass, field
+from numbers import Integral
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import clone
+from sklearn.utils import check_random_state, check_scalar
+
+from ..methods.base import Selector
+from ..methods.encoding import Encoder
+from ..methods.merit import MAX_COMPARED
+from ..methods.repeats import STAND_IN_SHARE, Overlap, informative_rows
+from ..solver.progress import Callback, Reporter
+from .permutation import relatedness_p_value
+
+RESAMPLED_SHARE = 2 / 3
+_MAX_ROWS = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    """`p_value` is small if the columns are more related to each other than shuffled ones."""
+
+    p_value: float
+    n_resamples: int
+    # Per resample and feature, the best rank of the feature itself or of a stand-in for it.
+    _places: np.ndarray = field(repr=False)
+
+    def stability(self, k: int) -> np.ndarray:
+        """Per feature, the share of resamples whose best k include it, or a stand-in for it.
+
+        A stand-in correlates with the feature at 0.75 or more.
+        """
+        return (self._places <= k).mean(axis=0)
+
+
+def assess(
+    selector: Selector,
+    X: ArrayLike,
+    *,
+    n_resamples: int = 10,
+    n_permutations: int = 99,
+    random_state: int | np.random.RandomState | None = 0,
+    callback: Callback | None = None,
+) -> Assessment:
+    """Test X for related columns, and refit clones of `selector` on two thirds of its rows."""
+    check_scalar(n_resamples, "n_resamples", Integral, min_val=1)
+    check_scalar(n_permutations, "n_permutations", Integral, min_val=1)
+    rng = np.random.default_rng(check_random_state(random_state).randint(2**31 - 1))
+    report = Reporter(callback, "Comparing with shuffled data")
+    selector = clone(selector)
+    table, categorical = selector._checked_input(X)
+    n, d = table.shape
+    limit = getattr(selector, "max_rows", _MAX_ROWS)
+    if n > limit:
+        table = table[np.sort(rng.choice(n, limit, replace=False))]
+
+    encoder = Encoder(table, categorical, True, report.part(0, 0.01))
+    encoded = encoder.encode(table, report.part(0.01, 0.02))
+    # Copies of a row on both sides of a split would pass for stability.
+    rows = informative_rows(encoded.matrix)[0]
+    encoded = encoded.rows(rows)
+    p_value = relatedness_p_value(encoded, n_permutations, rng, report.part(0.02, 0.2))
+
+    overlap = Overlap(encoded.matrix, encoded.variable, d)
+    stand_ins: dict[int, np.ndarray] = {}
+    places = np.empty((n_resamples, d), dtype=int)
+    resampling = report.part(0.2, 1, "Checking stability")
+    for index, place in enumerate(places):
+        part = resampling.part(index / n_resamples, (index + 1) / n_resamples)
+        chosen = rng.choice(rows, int(np.ceil(RESAMPLED_SHARE * len(rows))), replace=False)
+        refit = clone(selector).fit(table[chosen], callback=lambda at, to=part: to(at.fraction))
+        place[:] = refit.ranking_
+        for rank, feature in enumerate(np.argsort(place)[:MAX_COMPARED], start=1):
+            if feature not in stand_ins:
+                part(1)
+                stand_ins[feature] = overlap.with_variable(feature) >= STAND_IN_SHARE
+            np.minimum(place, rank, out=place, where=stand_ins[feature])
+    return Assessment(p_value, n_resamples, places)

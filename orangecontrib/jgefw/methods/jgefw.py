@@ -1,0 +1,289 @@
+"""JGEFW as a scikit-learn selector."""
+
+import warnings
+from numbers import Integral, Real
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import check_random_state, gen_batches
+
+from ..solver.centred import Centred, Matrix
+from ..solver.loop import Solution, initial_state, solve
+from ..solver.model import Problem
+from ..solver.progress import Reporter
+from ..solver.spectral import initial_embedding
+from ..solver.weights import WEIGHT_SOLVERS
+from . import groups, merit, recipe
+from .base import MAX_CELLS, Selector, TooLarge, ranking_of
+from .encoding import Encoded, Encoder
+from .repeats import Overlap, informative_rows
+from .screen import Screening, screen
+
+MAX_COLUMNS = 500_000
+MAX_STORED = 50_000_000
+MAX_CLUSTERS = 200
+
+_AS_PUBLISHED = {
+    "spread": None,
+    "screen": False,
+    "standardize": False,
+    "denoise": False,
+    "weighted_target": False,
+    "merit_order": False,
+    "weight_solver": "alm",
+}
+
+# Each numeric parameter's type, its lowest value, and the words that may stand in for a number.
+_NUMBERS: dict[str, tuple[type, float, tuple[str | None, ...]]] = {
+    "n_features_to_select": (Integral, 1, ("auto",)),
+    "n_clusters": (Integral, 1, ("auto",)),
+    "n_neighbors": (Integral, 1, ()),
+    "alpha": (Real, 1e-12, ("auto",)),
+    "beta": (Real, 0, ()),
+    "gamma": (Real, 0, ()),
+    "spread": (Real, 1e-12, ("auto", None)),
+    "max_iter": (Integral, 1, ()),
+    "tol": (Real, 0, ()),
+    "max_rows": (Integral, 2, ()),
+}
+
+
+class JGEFW(Selector):
+    """Select features without labels, by joint graph embedding and feature weighting.
+
+    It learns a graph of similar rows, an embedding of that graph, and the feature weights that
+    best rebuild the embedding (Zhang and Zhang, 2021, doi 10.12052/gdutxb.210053). doc/api.md
+    describes every parameter and fitted attribute, and doc/method.md the model.
+
+    A score runs from 0 to 1 and says how much a feature adds to those ranked above it: it is high
+    if the feature follows the table's structure, the model leans on it, and no better one repeats
+    it.
+
+    >>> from sklearn.datasets import load_iris
+    >>> JGEFW(1).fit(load_iris().data).get_support(indices=True)
+    array([2])
+    """
+
+    def __init__(
+        self,
+        n_features_to_select: int | str = "auto",
+        *,
+        categorical_features: ArrayLike | None = None,
+        n_clusters: int | str = "auto",
+        n_neighbors: int = 7,
+        alpha: float | str = "auto",
+        beta: float = 10.0,
+        gamma: float = 1.0,
+        spread: float | str | None = "auto",
+        screen: bool = True,
+        standardize: bool = True,
+        denoise: bool = True,
+        weighted_target: bool = True,
+        merit_order: bool = True,
+        weight_solver: str = "gradient",
+        max_iter: int = 100,
+        tol: float = 0.01,
+        max_rows: int = 20_000,
+        random_state: int | np.random.RandomState | None = 0,
+    ) -> None:
+        self.n_features_to_select = n_features_to_select
+        self.categorical_features = categorical_features
+        self.n_clusters = n_clusters
+        self.n_neighbors = n_neighbors
+        self.alpha = alpha
+        self.beta = beta
+        self.gamma = gamma
+        self.spread = spread
+        self.screen = screen
+        self.standardize = standardize
+        self.denoise = denoise
+        self.weighted_target = weighted_target
+        self.merit_order = merit_order
+        self.weight_solver = weight_solver
+        self.max_iter = max_iter
+        self.tol = tol
+        self.max_rows = max_rows
+        self.random_state = random_state
+
+    @classmethod
+    def published(cls, **parameters: Any) -> Self:
+        """The paper's model, with every extension off unless `parameters` turns it on."""
+        return cls(**(_AS_PUBLISHED | parameters))
+
+    def check_size(self, n_rows: int, n_columns: int, n_stored: int | None = None) -> None:
+        fitted_rows = min(n_rows, self.max_rows)
+        if n_columns > MAX_COLUMNS:
+            excess = f"{n_columns:,} columns, and the limit is {MAX_COLUMNS:,}"
+        elif n_stored is None and fitted_rows * n_columns > MAX_CELLS:
+            excess = (
+                f"{fitted_rows:,} rows to fit by {n_columns:,} columns, "
+                f"and the limit is {MAX_CELLS:,} cells"
+            )
+        elif n_stored is not None and n_stored * fitted_rows > MAX_STORED * n_rows:
+            excess = f"{n_stored:,} non-zero cells, and the limit is {MAX_STORED:,} in the rows to fit"
+        else:
+            return
+        raise TooLarge(f"The table has {excess}. Remove columns or take a sample of the rows first.")
+
+    def _check_parameters(self) -> None:
+        for name, (kind, lowest, words) in _NUMBERS.items():
+            value = getattr(self, name)
+            if not (lowest <= value < np.inf if isinstance(value, kind) else value in words):
+                number = "a whole number" if kind is Integral else "a number"
+                others = "".join(f" or {word!r}" for word in words)
+                raise ValueError(f"{name} must be {number} from {lowest:g} up{others}, not {value!r}.")
+        if self.weight_solver not in WEIGHT_SOLVERS:
+            raise ValueError(f"weight_solver must be 'gradient' or 'alm', not {self.weight_solver!r}.")
+
+    def _count_to_keep(self) -> int:
+        wanted = self.n_features_to_select
+        return self.n_suggested_ if wanted == "auto" else int(wanted)
+
+    def _rank(self, X: Matrix, categorical: np.ndarray, report: Reporter) -> None:
+        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
+        n = X.shape[0]
+        sampled = np.arange(n)
+        if n > self.max_rows:
+            sampled = np.sort(rng.choice(n, self.max_rows, replace=False))
+        sample = X[sampled] if n > self.max_rows else X
+        self.n_rows_fitted_ = len(sampled)
+
+        encoder = Encoder(sample, categorical, self.standardize, report.part(0, 0.05, "Preparing"))
+        if not len(encoder.variable):
+            self._rank_constants(*X.shape)
+            return
+        encoded = encoder.encode(sample, report.part(0.05, 0.1, "Preparing"))
+        rows, stands_for = informative_rows(encoded.matrix)
+        encoded = encoded.rows(rows)
+        screening = Screening.skipped(len(encoded.variable))
+        if self.screen:
+            screening = screen(encoded, rng, report.part(0.1, 0.35, "Screening for noise"))
+        fitted = encoded.matrix.columns(screening.fitted)
+
+        linking = report.part(0.35, 0.6, "Linking similar rows")
+        spectrum = recipe.Spectrum.of(fitted, rng, linking.part(0, 0.2))
+        problem, F = self._pose(fitted, spectrum, rng, linking.part(0.2, 1))
+        solution = solve(
+            problem,
+            initial_state(problem, F),
+            max_iter=self.max_iter,
+            tol=self.tol,
+            weight_solver=self.weight_solver,
+            report=report.part(0.6, 0.9, "Fitting"),
+        )
+        self._record_run(solution)
+        self._score(encoded, screening, problem, solution, report.part(0.9, 0.95, "Ranking"))
+
+        grouping = report.part(0.95, 1, "Grouping rows")
+        labels = self._group(spectrum, problem, solution, rng, grouping)
+        self.labels_ = np.empty(n, dtype=int)
+        if n > self.max_rows:
+            centres = groups.centroids(encoder.transform(sample[rows]), labels) * screening.fitted
+            for block in gen_batches(n, max(1, 1_000_000 // X.shape[1])):
+                grouping(block.start / n)
+                self.labels_[block] = groups.nearest_centre(encoder.transform(X[block]), centres)
+        self.labels_[sampled] = labels[stands_for]
+        self.n_clusters_ = int(labels.max()) + 1
+
+    def _pose(
+        self, X: Centred, spectrum: recipe.Spectrum, rng: np.random.Generator, report: Reporter
+    ) -> tuple[Problem, np.ndarray]:
+        """The problem to solve, and the F to start from."""
+        n, d = X.shape
+        rows = X.values
+        if self.denoise:
+            rows = recipe.denoised_rows(X, spectrum)
+            firsts = np.flatnonzero(np.r_[True, abs(np.diff(rows, axis=0)).max(axis=1) > 1e-5 * abs(rows).max()])
+            rows = recipe.scatter_copies(rows, firsts, rng, report.part(0, 0))
+        near = recipe.neighbourhood(rows, self.n_neighbors, self.alpha, self.denoise, report.part(0, 0.6))
+        # F holds the constant vector, so one dimension would leave nothing to fit.
+        wanted = spectrum.dimension() if self.n_clusters == "auto" else max(2, int(self.n_clusters))
+        self.n_components_ = c = min(wanted, d, max(n - 1, 2), MAX_CLUSTERS)
+        F = initial_embedding(near.matrix(near.links()), X, c, rng, report.part(0.6, 1))
+
+        X = X.scaled(1, float)
+        emphasis, scales = np.ones(c), np.ones(d)
+        if self.weighted_target:
+            prior = recipe.clarity(near, F, self.n_neighbors) if self.n_clusters == "auto" or FILTER else np.ones(c)
+            emphasis, scales = recipe.emphasise(X.with_unit_columns(), F, prior)
+        self.spread_ = recipe.automatic_spread(d) if self.spread == "auto" else self.spread
+        if self.spread_ is not None:
+            norms = np.sqrt(X.power_sums(2))
+            norms = np.maximum(norms, 1e-30) if self.standardize else np.sqrt(np.mean(norms**2))
+            scales = scales * float(self.spread_) * np.sqrt(np.mean(emphasis**2)) / norms
+        return Problem(X.scaled(scales), near, emphasis, self.beta, self.gamma), F
+
+    def _record_run(self, solution: Solution) -> None:
+        self.objective_terms_ = np.array(solution.history)
+        self.objective_history_ = self.objective_terms_.sum(axis=1)
+        self.n_iter_, self.converged_ = len(solution.history) - 1, solution.converged
+        if not solution.converged:
+            warnings.warn(
+                f"The weights were still moving after {self.max_iter} iterations. Raise max_iter.",
+                ConvergenceWarning,
+                stacklevel=4,
+            )
+
+    def _score(
+        self,
+        encoded: Encoded,
+        screening: Screening,
+        problem: Problem,
+        solution: Solution,
+        report: Reporter,
+    ) -> None:
+        d = self.n_features_in_
+        owner = encoded.variable[screening.fitted]
+        self.weights_ = np.bincount(owner, solution.state.omega, d)
+        self.status_ = np.full(d, "constant")
+        self.status_[encoded.variable] = screening.status
+        trusted = np.isin(self.status_, ["related", "untested"])
+        candidates = trusted if trusted.any() else self.status_ != "constant"
+
+        overlap = Overlap(encoded.matrix, encoded.variable, d)
+        relevance = np.sqrt(overlap.with_directions(problem.target(solution.state.F)))
+        worth = relevance * merit.influence(self.weights_, np.bincount(owner, solution.lifetime, d))
+        found = merit.discount_repeats(np.maximum(worth, 1e-12) * candidates, overlap, report)
+        scores = found.scores if self.merit_order else self.weights_
+        p_values = np.ones(d)
+        p_values[encoded.variable] = screening.p_values
+        self.scores_ = merit.demote(scores, self.status_, 1 / (1 + p_values) if trusted.any() else scores)
+        self.ranking_ = ranking_of(np.lexsort((-found.scores, ~candidates, -self.scores_)))
+        outranked = self.ranking_[found.similar_to] < self.ranking_
+        self.similar_to_ = np.where(outranked, found.similar_to, -1)
+        self.n_suggested_ = merit.suggested_count(scores, candidates)
+
+    def _group(
+        self,
+        spectrum: recipe.Spectrum,
+        problem: Problem,
+        solution: Solution,
+        rng: np.random.Generator,
+        report: Reporter,
+    ) -> np.ndarray:
+        near, state = problem.neighbourhood, solution.state
+        n, d = problem.X.shape
+        piece = groups.pieces(near.matrix(state.S))
+        self.n_graph_components_ = int(piece.max()) + 1
+        points = spectrum.scores[:, : max(spectrum.n_above_noise, 2)]
+        if self.n_clusters != "auto":
+            count = min(int(self.n_clusters), d, n - 1, MAX_CLUSTERS)
+        elif np.isin(self.status_, ["related", "untested"]).any():
+            piece = groups.pieces(near.matrix(near.links()))
+            count = groups.count_groups(points, piece, rng)
+        else:
+            count = 1
+        self._dbg = points, problem, state, piece
+        return groups.largest_first(groups.partition(problem.target(state.F), piece, count, report))
+
+    def _rank_constants(self, n: int, d: int) -> None:
+        """With nothing to learn from, all columns are alike."""
+        self.ranking_, self.scores_, self.weights_ = np.arange(1, d + 1), np.zeros(d), np.full(d, 1 / d)
+        self.status_, self.similar_to_ = np.full(d, "constant"), np.full(d, -1)
+        self.n_suggested_ = self.n_components_ = self.n_clusters_ = self.n_graph_components_ = 1
+        self.labels_, self.spread_ = np.zeros(n, dtype=int), None
+        self.objective_terms_, self.objective_history_ = np.zeros((1, 4)), np.zeros(1)
+        self.n_iter_, self.converged_ = 0, True
+FILTER = False

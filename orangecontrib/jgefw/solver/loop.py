@@ -1,0 +1,61 @@
+"""The alternating minimisation."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .model import Problem, State, objective
+from .orthogonal import polar
+from .progress import SILENT, Reporter, Terms
+from .updates import update_embedding, update_graph, update_projection, update_weights
+
+
+@dataclass(frozen=True)
+class Solution:
+    """The last state, and the objective at the start and after each iteration."""
+
+    state: State
+    history: tuple[Terms, ...]
+    converged: bool
+    lifetime: np.ndarray
+
+
+def initial_state(problem: Problem, F: np.ndarray) -> State:
+    d = problem.X.shape[1]
+    W = polar(problem.X.tdot(problem.target(F)).astype(float))
+    return State(problem.neighbourhood.links(), F, W, np.full(d, 1 / d))
+
+
+def solve(
+    problem: Problem,
+    state: State,
+    *,
+    max_iter: int,
+    tol: float,
+    weight_solver: str = "gradient",
+    report: Reporter = SILENT,
+) -> Solution:
+    """Iterate until less than `tol` of the total weight moves in one iteration.
+
+    The objective's own change would be no guide, as the graph's terms dwarf the regression's.
+    """
+    history: tuple[Terms, ...] = (objective(problem, state),)
+    lifetime = np.zeros(len(state.omega))
+    for iteration in range(max_iter):
+        done = 1 - (1 - iteration / max_iter) ** 4
+        report(done, history)
+        meanwhile = report.part(done, done)
+        before = state.omega
+
+        state = replace(state, F=update_embedding(problem, state))
+        state = replace(state, S=update_graph(problem, state))
+        state = replace(state, W=update_projection(problem, state, report=meanwhile))
+        state = replace(state, omega=update_weights(problem, state, weight_solver, meanwhile))
+
+        history += (objective(problem, state),)
+        lifetime += state.omega
+        converged = bool(abs(state.omega - before).sum() / 2 < tol)
+        if converged:
+            break
+    report(1, history)
+    return Solution(state, history, converged, lifetime)

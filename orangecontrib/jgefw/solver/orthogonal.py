@@ -1,0 +1,46 @@
+"""Minimising a quadratic over matrices with orthonormal columns."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+Operator = Callable[[np.ndarray], np.ndarray]
+
+
+def polar(Z: np.ndarray) -> np.ndarray:
+    """The matrix with orthonormal columns that is nearest to Z."""
+    values, vectors = np.linalg.eigh(Z.T @ Z)
+    if values[0] > 1e-6 * values[-1]:
+        return Z @ ((vectors / np.sqrt(values)) @ vectors.T)
+    # The small Gram matrix is much the cheaper way, but it loses accuracy as Z loses rank.
+    left, _, right = np.linalg.svd(Z, full_matrices=False)
+    return left @ right
+
+
+def power_iteration(
+    apply_A: Operator, B: np.ndarray, start: np.ndarray, shift: float, steps: int
+) -> np.ndarray:
+    """Lower tr(M'A(M)) - 2 tr(M'B) subject to M'M = I (Nie, Zhang and Li, 2017).
+
+    A step is sure to descend when `shift` is at least A's largest eigenvalue. A smaller shift
+    takes longer steps, so any first guess is accepted, and doubled whenever a step would ascend.
+    """
+    M, AM = start, apply_A(start)
+    value = np.vdot(M, AM - 2 * B)
+    for _ in range(steps):
+        trial = polar(shift * M - AM + B)
+        A_trial = apply_A(trial)
+        trial_value = np.vdot(trial, A_trial - 2 * B)
+        if trial_value <= value:
+            M, AM, value = trial, A_trial, trial_value
+        else:
+            shift *= 2
+    return M
+
+
+def largest_eigenvalue(apply_A: Operator, size: int) -> float:
+    """A rough estimate, from below, for a positive semi-definite A."""
+    vector = np.random.default_rng(0).standard_normal((size, 1))
+    for _ in range(6):
+        vector = apply_A(vector / max(np.linalg.norm(vector), 1e-300))
+    return float(np.linalg.norm(vector))

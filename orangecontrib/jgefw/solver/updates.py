@@ -1,0 +1,79 @@
+"""The four updates. Each lowers the objective, or leaves it as it is."""
+
+import numpy as np
+from sklearn.utils import gen_batches
+
+from .graph import laplacian
+from .model import Problem, State
+from .orthogonal import largest_eigenvalue, power_iteration
+from .progress import SILENT, Reporter
+from .weights import WEIGHT_SOLVERS, WeightProblem
+
+INNER_STEPS = 10
+
+
+def update_embedding(problem: Problem, state: State, steps: int = INNER_STEPS) -> np.ndarray:
+    """F, by power iteration on 2 beta tr(F'LF) + gamma ||X Omega W - H F Lambda||^2."""
+    smoothing = 2 * problem.beta * laplacian(problem.neighbourhood.matrix(state.S))
+    pull = problem.gamma * problem.emphasis
+    return power_iteration(
+        lambda F: smoothing @ F + problem.target(F) * pull,
+        problem.prediction(state.W, state.omega) * pull,
+        state.F,
+        shift=smoothing.diagonal().max() + problem.gamma,
+        steps=steps,
+    )
+
+
+def update_graph(problem: Problem, state: State) -> np.ndarray:
+    """S, in closed form: a link costs its distance in the data plus beta times that in F."""
+    near, F = problem.neighbourhood, state.F
+    closeness = np.empty(near.candidates.shape)
+    for rows in gen_batches(len(F), 256):
+        closeness[rows] = (F[near.candidates[rows]] @ F[rows, :, None])[..., 0]
+    # ||f_i||^2 is the same along a row, so it cannot move the projection.
+    return near.links(problem.beta * ((F**2).sum(axis=1)[near.candidates] - 2 * closeness))
+
+
+def update_projection(
+    problem: Problem, state: State, steps: int = INNER_STEPS, report: Reporter = SILENT
+) -> np.ndarray:
+    """W, by power iteration on ||X Omega W - H F Lambda||^2."""
+    active = state.omega > 0
+    n_active = int(active.sum())
+    weighted = problem.X.columns(active).scaled(state.omega[active])
+    apply_gram = weighted.gram_operator()
+
+    # Rows of W with zero weight matter only through W'W = I, so c rows can stand in for them all.
+    idle = state.W[~active]
+    values, vectors = np.linalg.eigh(idle.T @ idle)
+    lengths, directions = np.sqrt(values[values > 1e-12]), vectors[:, values > 1e-12]
+    stand_in = (directions * lengths).T
+    padding = np.zeros_like(stand_in)
+
+    def apply_A(W: np.ndarray) -> np.ndarray:
+        report(0)
+        return np.vstack([apply_gram(W[:n_active]), padding])
+
+    B = np.vstack([weighted.tdot(problem.target(state.F)), padding])
+    start = np.vstack([state.W[active], stand_in])
+    solved = power_iteration(apply_A, B, start, largest_eigenvalue(apply_gram, n_active), steps)
+    W = np.empty_like(state.W)
+    W[active] = solved[:n_active]
+    W[~active] = idle @ ((directions / lengths) @ solved[n_active:])
+    return W
+
+
+def update_weights(
+    problem: Problem, state: State, solver: str = "gradient", report: Reporter = SILENT
+) -> np.ndarray:
+    """omega, by lowering the same regression error, which is convex in it, on the simplex."""
+    whole = WeightProblem.of(problem.X, state.W, problem.target(state.F))
+    working = whole.worth_working_on(state.omega)
+    part, start = whole.restricted_to(working), state.omega[working]
+    solved = WEIGHT_SOLVERS[solver](part, start, report)
+    if part.value(solved) > part.value(start):
+        return state.omega
+    omega = np.zeros_like(state.omega)
+    omega[working] = solved
+    return omega
