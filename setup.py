@@ -10,6 +10,13 @@ setup(
     long_description_content_type="text/markdown",
     license_expression="GPL-3.0-or-later",
     keywords=["orange3 add-on", "feature selection", "unsupervised learning"],
+    classifiers=[
+        "Environment :: Plugins",
+        "Intended Audience :: Education",
+        "Intended Audience :: Science/Research",
+        "Programming Language :: Python :: 3",
+        "Topic :: Scientific/Engineering :: Information Analysis",
+    ],
     python_requires=">=3.11",
     packages=find_namespace_packages(include=["orangecontrib.*"], exclude=["*.__pycache__"]),
     package_data={"": ["*.svg", "*.ows", "*.tab", "*.html", "*.png"]},
@@ -20,6 +27,7 @@ setup(
         "AnyQt",
         "joblib>=1.4",
         "numpy",
+        "pandas",
         "pyqtgraph",
         "scikit-learn>=1.6",
         "scipy",
@@ -28,13 +36,27 @@ setup(
     extras_require={
         "qt": ["PyQt6", "PyQt6-WebEngine"],
         "dask": ["dask[distributed]"],
-        # Orange's Logistic Regression passes arguments that scikit-learn 1.10 removes.
-        "test": ["pytest", "hypothesis", "ruff", "mypy", "build", "scikit-learn<1.10"],
+        "test": [
+            "build",
+            "hypothesis",
+            "markdown-it-py",
+            "mdit-py-plugins",
+            "openpyxl",
+            "pillow",
+            "pytest",
+            "setuptools>=77",
+            # A new release of either checker may find fault with code that has not changed.
+            "mypy~=2.5.0",
+            "ruff~=0.17.8",
+            # Orange's Logistic Regression passes arguments that scikit-learn 1.10 removes.
+            "scikit-learn<1.10",
+        ],
         "benchmark": ["skfeature-chappers", "fastcan", "matplotlib"],
     },
     entry_points={
         "orange3.addon": ["jgefw = orangecontrib.jgefw"],
         "orange.widgets": ["JGEFW = orangecontrib.jgefw.widgets"],
         "orange.widgets.tutorials": ["jgefw = orangecontrib.jgefw.tutorials"],
+        "orange.canvas.help": ["html-index = orangecontrib.jgefw.widgets:WIDGET_HELP_PATH"],
     },
 )

@@ -1,0 +1,42 @@
+PYTHON ?= python3
+VENV ?= .venv
+RUN := $(VENV)/bin/python -m
+INSTALLED := $(VENV)/installed
+
+.PHONY: demo test lint help-pages screenshots examples wheel qt-loads
+
+demo: $(INSTALLED)
+	$(RUN) orangecontrib.jgefw
+
+test: qt-loads
+	$(RUN) pytest
+
+lint: $(INSTALLED)
+	$(RUN) ruff check
+	$(RUN) ruff format --check
+	$(RUN) mypy
+
+help-pages: $(INSTALLED)
+	$(RUN) tools.help_pages
+
+# Openbox draws the window frames, and ends when the virtual screen does.
+screenshots: qt-loads
+	xvfb-run -a -s "-screen 0 1500x860x24" sh -c 'openbox >/dev/null 2>&1 & $(RUN) tools.screenshots'
+	$(RUN) tools.help_pages
+
+examples: qt-loads
+	$(RUN) tools.example_data
+	$(RUN) tools.example_workflows
+
+wheel: $(INSTALLED)
+	$(RUN) build
+
+qt-loads: $(INSTALLED)
+	@$(VENV)/bin/python -c "import PyQt6.QtWidgets" || { \
+	  echo 'Qt needs system libraries. On Debian: sudo apt-get install $$(cat .ci/debian-packages)'; \
+	  exit 1; }
+
+$(INSTALLED): setup.py
+	test -x $(VENV)/bin/python || $(PYTHON) -m venv $(VENV)
+	$(RUN) pip install --quiet --editable ".[qt,test]"
+	touch $@

@@ -1,0 +1,104 @@
+"""The add-on as a user gets it: built, and installed outside the checkout."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import venv
+import zipfile
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+
+
+def run(*command, cwd, **environment):
+    result = subprocess.run(
+        command, cwd=cwd, env=os.environ | environment, capture_output=True, text=True, timeout=900
+    )
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+def build(folder, *options):
+    """Build from a copy of the checkout, so that no leftover of an earlier build gets in."""
+    leftovers = shutil.ignore_patterns(".*", "build", "dist", "*.egg-info", "benchmark-results")
+    source = shutil.copytree(ROOT, folder / "source", ignore=leftovers)
+    run(sys.executable, "-m", "build", "--no-isolation", *options, cwd=source)
+    [wheel] = source.glob("dist/*.whl")
+    return wheel
+
+
+def contents(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    return build(tmp_path_factory.mktemp("wheel"), "--wheel")
+
+
+@pytest.fixture(scope="module")
+def python(wheel, tmp_path_factory):
+    """A new environment that has the wheel, and borrows Orange and Qt from this one."""
+    home = tmp_path_factory.mktemp("environment")
+    venv.create(home, symlinks=os.name != "nt")
+    paths = sysconfig.get_paths("venv", {"base": home, "platbase": home})
+    python = Path(paths["scripts"]) / "python"
+    pip = [sys.executable, "-m", "pip", "--python", shutil.which(python)]
+    run(*pip, "install", "--no-deps", "--no-index", wheel, cwd=home)
+    # Python ignores the .pth files of a borrowed folder, so the editable checkout stays unseen.
+    (Path(paths["purelib"]) / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    return python
+
+
+@pytest.fixture(scope="module")
+def found(python, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("elsewhere")
+    shutil.copy(ROOT / "tests" / "workflow_driver.py", folder)
+    script = shutil.copy(Path(__file__).with_name("survey_installation.py"), folder)
+    run(python, script, "found.json", cwd=folder, XDG_CACHE_HOME=str(folder))
+    return json.loads((folder / "found.json").read_text(encoding="utf-8"))
+
+
+def is_installed(path, python):
+    return Path(path).is_file() and Path(path).is_relative_to(python.parents[1])
+
+
+def test_the_wheel_is_pure_and_has_every_file_of_the_package(wheel):
+    assert wheel.name.endswith("-py3-none-any.whl")
+    files = (ROOT / "orangecontrib").rglob("[!.]*.*")
+    expected = {path.relative_to(ROOT).as_posix() for path in files if path.suffix != ".pyc"}
+    assert {name for name in contents(wheel) if ".dist-info/" not in name} == expected
+
+
+def test_the_sdist_builds_the_same_wheel(wheel, tmp_path):
+    assert contents(build(tmp_path)) == contents(wheel)
+
+
+def test_orange_finds_the_widgets_with_their_icons_and_help(found, python):
+    assert set(found["widgets"]) == {"JGEFW", "Compare Selectors"}
+    assert is_installed(found["icon"], python)
+    for name, widget in found["widgets"].items():
+        assert is_installed(widget["icon"], python) and is_installed(widget["help"], python)
+        assert f">{name}</h1>" in Path(widget["help"]).read_text(encoding="utf-8")
+
+
+def test_orange_lists_the_examples_and_each_runs_cleanly(found, python):
+    assert len(found["examples"]) == 6
+    for path, example in found["examples"].items():
+        assert is_installed(path, python)
+        assert example["notes"] and not example["messages"] and not example["empty links"], path
+
+
+def test_it_imports_beside_another_add_on(python, tmp_path):
+    neighbour = tmp_path / "add-ons" / "orangecontrib" / "neighbour"
+    neighbour.mkdir(parents=True)
+    (neighbour / "__init__.py").touch()
+    code = "import orangecontrib.neighbour, orangecontrib.jgefw as ours; print(ours.__file__)"
+    printed = run(python, "-c", code, cwd=tmp_path, PYTHONPATH=str(tmp_path / "add-ons"))
+    assert is_installed(printed.strip(), python)

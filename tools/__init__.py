@@ -1,0 +1,1 @@
+"""Commands that make the files which are committed but not written by hand."""

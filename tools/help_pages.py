@@ -1,0 +1,78 @@
+"""Turn the manual in doc/ into the HTML that F1 opens, which is shipped inside the package."""
+
+import re
+import shutil
+from html import escape
+from pathlib import Path
+
+from markdown_it import MarkdownIt
+from mdit_py_plugins.anchors import anchors_plugin
+
+ROOT = Path(__file__).parents[1]
+DOC = ROOT / "doc"
+HELP = ROOT / "orangecontrib" / "jgefw" / "help"
+
+# Orange parses the index as XML, so every tag must be closed.
+PAGE = """<!DOCTYPE html>
+<html lang="en">
+<!-- Made from doc/ by `make help-pages`. -->
+<head>
+<meta charset="utf-8" />
+<meta name="viewport" content="width=device-width, initial-scale=1" />
+<title>{title}</title>
+<style>
+:root {{ color-scheme: light dark; }}
+body {{ font: 16px/1.5 sans-serif; max-width: 60em; margin: 1em auto; padding: 0 1em; }}
+img {{ max-width: 100%; }}
+table {{ border-collapse: collapse; }}
+th, td {{ border: 1px solid #8886; padding: 0.3em 0.6em; text-align: left; vertical-align: top; }}
+pre {{ background: #8882; padding: 0.6em; overflow-x: auto; }}
+@media print {{ nav {{ display: none; }} }}
+</style>
+</head>
+<body>
+<nav><a href="{root}index.html">Orange3-JGEFW manual</a></nav>
+{body}</body>
+</html>
+"""
+
+# Tables and the anchors of headings come out as they do on GitHub.
+_MARKDOWN = MarkdownIt("commonmark").enable("table").use(anchors_plugin, max_level=4)
+
+
+def files() -> dict[Path, bytes]:
+    """The content of each file, by its path within the help folder."""
+    made, titles = {}, {}
+    for source in sorted(DOC.rglob("*")):
+        path = source.relative_to(DOC)
+        if source.suffix in (".png", ".svg"):
+            made[path] = source.read_bytes()
+        elif source.suffix == ".md":
+            text, path = source.read_text(encoding="utf-8"), path.with_suffix(".html")
+            titles[path] = escape(text.partition("\n")[0].removeprefix("# "))
+            body = re.sub(r'(href="[^":]*)\.md(["#])', r"\1.html\2", _MARKDOWN.render(text))
+            made[path] = _page(titles[path], body, depth=len(path.parts) - 1)
+    return made | {Path("index.html"): _page("Orange3-JGEFW", _index(titles), depth=0)}
+
+
+def _index(titles: dict[Path, str]) -> str:
+    """Orange finds a widget's page by its name, among the links in the element "widgets"."""
+    body = "<h1>Orange3-JGEFW</h1>\n"
+    for heading, folder in ("Widgets", "widgets"), ("Topics", ""), ("Lesson", "lesson"):
+        body += f'<section id="{heading.lower()}">\n<h2>{heading}</h2>\n<ul>\n'
+        for path, title in titles.items():
+            if path.parent.name == folder:
+                body += f'<li><a href="{path.as_posix()}">{title}</a></li>\n'
+        body += "</ul>\n</section>\n"
+    return body
+
+
+def _page(title: str, body: str, depth: int) -> bytes:
+    return PAGE.format(title=title, body=body, root="../" * depth).encode()
+
+
+if __name__ == "__main__":
+    shutil.rmtree(HELP, ignore_errors=True)
+    for path, content in files().items():
+        (HELP / path).parent.mkdir(parents=True, exist_ok=True)
+        (HELP / path).write_bytes(content)

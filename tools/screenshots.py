@@ -1,0 +1,153 @@
+"""Take the manual's screenshots in the real canvas. `make screenshots` provides the screen."""
+
+import io
+import os
+import sys
+import tempfile
+import time
+import traceback
+from pathlib import Path
+
+from AnyQt.QtCore import QBuffer, QPoint, QRect, QSettings, Qt, QTimer
+from AnyQt.QtGui import QColor, QFont, QPainter, QPen, QPixmap
+from AnyQt.QtTest import QTest
+from AnyQt.QtWidgets import QApplication, QSplitter, QWidget
+from Orange.canvas.__main__ import OMain
+from Orange.widgets.widget import OWWidget
+from PIL import Image
+
+from .example_data import FOLDER
+from .help_pages import DOC
+
+PATIENCE = 120
+STAMP_RADIUS = 11
+
+
+class Photographer(OMain):
+    def activate_default_config(self) -> None:
+        super().activate_default_config()
+        settings = QSettings()
+        for contact in (
+            "startup/check-updates",
+            "notifications/check-notifications",
+            "reporting/send-statistics",
+        ):
+            settings.setValue(contact, False)
+
+    def show_welcome_screen(self, _parent: QWidget) -> None:
+        QTimer.singleShot(0, self._take_all)
+
+    def _take_all(self) -> None:
+        try:
+            self._take_jgefw()
+            self._take_compare()
+        except Exception:
+            traceback.print_exc(file=sys.__stderr__)
+            os._exit(1)
+        self.application.exit()
+
+    def _open(self, example: str, title: str) -> OWWidget:
+        """Show the widget with this title once it has done its work."""
+        workflow = self.window.new_scheme_from(str(FOLDER / example))
+        self.window.set_scheme(workflow)
+        widget = self._widget(title)
+        deadline = time.monotonic() + PATIENCE
+        QTest.qWait(3000)
+        while widget.task or workflow.signal_manager.pending_nodes():
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"{example} did not finish.")
+            QTest.qWait(500)
+        widget.show()
+        widget.resize(widget.sizeHint())
+        QTest.qWait(1000)
+        return widget
+
+    def _widget(self, title: str) -> OWWidget:
+        workflow = self.window.current_document().scheme()
+        [node] = [node for node in workflow.nodes if node.title == title]
+        return workflow.widget_for_node(node)
+
+    def _take_jgefw(self) -> None:
+        widget = self._open("20-wine-among-decoys.ows", "JGEFW")
+        results = widget.results
+        stamps = [
+            _corner(widget, widget.groups_box.buttons[0].parentWidget()),
+            _corner(widget, widget.keep_box.buttons[0].parentWidget()),
+            _corner(widget, widget.advanced_panel),
+            _corner(widget, widget.run_button),
+            _corner(widget, results.verdict) + QPoint(-200, 14),
+            _corner(widget, results.table),
+            _corner(widget, results.plots),
+        ]
+        _save(_stamped(widget.grab(), stamps), DOC / "widgets" / "images" / "jgefw.png")
+
+        screen = QApplication.primaryScreen()
+        self.window.dock_widget.collapse()
+        self.window.showMaximized()
+        for title, x in ("Before", 50), ("After", 345):
+            plot = self._widget(title)
+            plot.setControlAreaVisible(False)
+            plot.graph.controls.show_legend.setChecked(False)
+            plot.graph.controls.point_width.setValue(5)
+            plot.show()
+            plot.resize(285, 305)
+            plot.move(x, 520)
+        widget.resize(845, 775)
+        widget.move(640, 50)
+        results.findChild(QSplitter).setSizes([460, 210])
+        widget.raise_()
+        widget.activateWindow()
+        QTest.qWait(1500)
+        _save(screen.grabWindow(0), DOC / "images" / "canvas.png")
+
+    def _take_compare(self) -> None:
+        widget = self._open("60-compare-selectors.ows", "Compare Selectors")
+        tabs = widget.tabs.tabBar()
+        stamps = [
+            _corner(widget, widget.method_list.parentWidget()),
+            _corner(widget, widget.range_box.parentWidget()),
+            _corner(widget, widget.controls.standardize.parentWidget()),
+            _corner(widget, widget.stop_button),
+            _corner(widget, widget.curves) + QPoint(0, 200),
+            _corner(widget, widget.summary),
+            tabs.mapTo(widget, tabs.tabRect(1).topRight()) + QPoint(16, 12),
+        ]
+        _save(_stamped(widget.grab(), stamps), DOC / "widgets" / "images" / "compare-selectors.png")
+
+
+def _corner(widget: QWidget, part: QWidget) -> QPoint:
+    """Just inside the top right corner of `part`."""
+    return part.mapTo(widget, part.rect().topRight()) + QPoint(-STAMP_RADIUS - 3, STAMP_RADIUS + 1)
+
+
+def _stamped(picture: QPixmap, centres: list[QPoint]) -> QPixmap:
+    painter = QPainter(picture)
+    painter.setRenderHint(QPainter.Antialiasing)
+    painter.setFont(QFont(QApplication.font().family(), 10, QFont.Bold))
+    painter.setBrush(QColor("#C1272D"))
+    painter.setPen(QPen(Qt.white, 1.5))
+    corner = QPoint(STAMP_RADIUS, STAMP_RADIUS)
+    for number, centre in enumerate(centres, start=1):
+        circle = QRect(centre - corner, centre + corner)
+        painter.drawEllipse(circle)
+        painter.drawText(circle, Qt.AlignCenter, str(number))
+    painter.end()
+    return picture
+
+
+def _save(picture: QPixmap, path: Path) -> None:
+    """With a palette, which makes the file a third of the size."""
+    buffer = QBuffer()
+    picture.save(buffer, "PNG")
+    image = Image.open(io.BytesIO(bytes(buffer.data()))).convert("RGB")
+    path.parent.mkdir(exist_ok=True)
+    image.quantize(256, Image.Quantize.MAXCOVERAGE).save(path, optimize=True)
+
+
+if __name__ == "__main__":
+    # Orange's own defaults are wanted, and the user's must not be overwritten.
+    with tempfile.TemporaryDirectory() as home:
+        for name in ("XDG_DATA_HOME", "XDG_CACHE_HOME"):
+            os.environ[name] = os.path.join(home, name)
+        QSettings.setPath(QSettings.IniFormat, QSettings.UserScope, home)
+        Photographer().run([sys.argv[0], "--no-splash"])
