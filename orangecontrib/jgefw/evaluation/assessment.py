@@ -6,12 +6,12 @@ from numbers import Integral
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import clone
-from sklearn.utils import check_random_state, check_scalar
+from sklearn.utils import check_scalar
 
-from ..methods.base import Selector
+from ..methods.base import Selector, generator
 from ..methods.encoding import Encoder
 from ..methods.merit import MAX_COMPARED
-from ..methods.repeats import STAND_IN_SHARE, Overlap, informative_rows
+from ..methods.repeats import STAND_IN_SHARE, Overlap, informative_rows, sample_rows
 from ..solver.progress import Callback, Reporter
 from .permutation import relatedness_p_value
 
@@ -48,14 +48,14 @@ def assess(
     """Test X for related columns, and refit clones of `selector` on two thirds of its rows."""
     check_scalar(n_resamples, "n_resamples", Integral, min_val=1)
     check_scalar(n_permutations, "n_permutations", Integral, min_val=1)
-    rng = np.random.default_rng(check_random_state(random_state).randint(2**31 - 1))
+    rng = generator(random_state)
     report = Reporter(callback, "Comparing with shuffled data")
     selector = clone(selector)
     table, categorical = selector._checked_input(X)
     n, d = table.shape
     limit = getattr(selector, "max_rows", _MAX_ROWS)
     if n > limit:
-        table = table[np.sort(rng.choice(n, limit, replace=False))]
+        table = table[sample_rows(n, limit, rng)]
 
     encoder = Encoder(table, categorical, True, report.part(0, 0.01))
     encoded = encoder.encode(table, report.part(0.01, 0.02))

@@ -39,7 +39,9 @@ def relatedness_p_value(
     for done in range(n_permutations):
         report(done / n_permutations)
         shifts = rng.integers(n, size=variable.max() + 1)
-        statistics.append(_statistics(rotations[np.arange(len(variable)), shifts[variable]], variable))
+        statistics.append(
+            _statistics(rotations[np.arange(len(variable)), shifts[variable]], variable)
+        )
 
     # Treating the real table as one more shuffle keeps the test exact for the best of three.
     table = np.array(statistics)

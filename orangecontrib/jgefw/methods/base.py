@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
-from sklearn.utils import Tags, check_scalar
+from sklearn.utils import Tags, check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..solver.centred import Matrix
@@ -116,3 +116,7 @@ class ScoringSelector(Selector):
 def ranking_of(order: np.ndarray) -> np.ndarray:
     """Each column's place, from 1, given the columns from best to worst."""
     return np.argsort(order) + 1
+
+
+def generator(random_state: int | np.random.RandomState | None) -> np.random.Generator:
+    return np.random.default_rng(check_random_state(random_state).randint(2**31 - 1))

@@ -7,18 +7,19 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import check_random_state, gen_batches
+from sklearn.utils import gen_batches
 
-from ..solver.centred import Centred, Matrix
+from ..solver.centred import Matrix
 from ..solver.loop import Solution, initial_state, solve
 from ..solver.model import Problem
 from ..solver.progress import Reporter
 from ..solver.spectral import initial_embedding
 from ..solver.weights import WEIGHT_SOLVERS
-from . import groups, merit, recipe
-from .base import MAX_CELLS, Selector, TooLarge, ranking_of
+from . import groups, recipe
+from .base import MAX_CELLS, Selector, TooLarge, generator, ranking_of
 from .encoding import Encoded, Encoder
-from .repeats import Overlap, informative_rows
+from .merit import judge
+from .repeats import informative_rows, sample_rows
 from .screen import Screening, screen
 
 MAX_COLUMNS = 500_000
@@ -65,6 +66,8 @@ class JGEFW(Selector):
     >>> JGEFW(1).fit(load_iris().data).get_support(indices=True)
     array([2])
     """
+
+    spread_: float | None
 
     def __init__(
         self,
@@ -122,10 +125,14 @@ class JGEFW(Selector):
                 f"and the limit is {MAX_CELLS:,} cells"
             )
         elif n_stored is not None and n_stored * fitted_rows > MAX_STORED * n_rows:
-            excess = f"{n_stored:,} non-zero cells, and the limit is {MAX_STORED:,} in the rows to fit"
+            excess = (
+                f"{n_stored:,} non-zero cells, and the limit is {MAX_STORED:,} in the rows to fit"
+            )
         else:
             return
-        raise TooLarge(f"The table has {excess}. Remove columns or take a sample of the rows first.")
+        raise TooLarge(
+            f"The table has {excess}. Remove columns or take a sample of the rows first."
+        )
 
     def _check_parameters(self) -> None:
         for name, (kind, lowest, words) in _NUMBERS.items():
@@ -133,89 +140,106 @@ class JGEFW(Selector):
             if not (lowest <= value < np.inf if isinstance(value, kind) else value in words):
                 number = "a whole number" if kind is Integral else "a number"
                 others = "".join(f" or {word!r}" for word in words)
-                raise ValueError(f"{name} must be {number} from {lowest:g} up{others}, not {value!r}.")
+                raise ValueError(
+                    f"{name} must be {number} from {lowest:g} up{others}, not {value!r}."
+                )
         if self.weight_solver not in WEIGHT_SOLVERS:
-            raise ValueError(f"weight_solver must be 'gradient' or 'alm', not {self.weight_solver!r}.")
+            raise ValueError(
+                f"weight_solver must be 'gradient' or 'alm', not {self.weight_solver!r}."
+            )
 
     def _count_to_keep(self) -> int:
         wanted = self.n_features_to_select
         return self.n_suggested_ if wanted == "auto" else int(wanted)
 
     def _rank(self, X: Matrix, categorical: np.ndarray, report: Reporter) -> None:
-        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
-        n = X.shape[0]
-        sampled = np.arange(n)
-        if n > self.max_rows:
-            sampled = np.sort(rng.choice(n, self.max_rows, replace=False))
-        sample = X[sampled] if n > self.max_rows else X
+        rng = generator(self.random_state)
+        n, d = X.shape
+        sampled = sample_rows(n, self.max_rows, rng)
+        sample = X[sampled] if len(sampled) < n else X
         self.n_rows_fitted_ = len(sampled)
-
         encoder = Encoder(sample, categorical, self.standardize, report.part(0, 0.05, "Preparing"))
         if not len(encoder.variable):
-            self._rank_constants(*X.shape)
+            self._rank_constants(n, d)
             return
         encoded = encoder.encode(sample, report.part(0.05, 0.1, "Preparing"))
-        rows, stands_for = informative_rows(encoded.matrix)
+        rows, equal_row = informative_rows(encoded.matrix, report.part(0.1, 0.1, "Preparing"))
         encoded = encoded.rows(rows)
+
         screening = Screening.skipped(len(encoded.variable))
         if self.screen:
             screening = screen(encoded, rng, report.part(0.1, 0.35, "Screening for noise"))
-        fitted = encoded.matrix.columns(screening.fitted)
-
+        fitted = encoded.columns(screening.fitted)
         linking = report.part(0.35, 0.6, "Linking similar rows")
-        spectrum = recipe.Spectrum.of(fitted, rng, linking.part(0, 0.2))
-        problem, F = self._pose(fitted, spectrum, rng, linking.part(0.2, 1))
+        layout = recipe.Layout.of(fitted.matrix, rng, linking.part(0, 0.2))
+        problem, F = self._pose(fitted, layout, rng, linking.part(0.2, 1))
+        solution = self._solve(problem, F, report.part(0.6, 0.9, "Fitting"))
+
+        found = judge(
+            encoded,
+            d,
+            screening,
+            problem,
+            solution,
+            by_weight_alone=not self.merit_order,
+            report=report.part(0.9, 0.95, "Ranking"),
+        )
+        self.ranking_, self.scores_ = ranking_of(found.order), found.scores
+        self.weights_, self.status_ = found.weights, found.status
+        self.similar_to_, self.n_suggested_ = found.similar_to, found.n_suggested
+
+        grouping = report.part(0.95, 1, "Grouping rows")
+        labels = self._group(layout, problem, solution, rng, grouping)
+        self.n_clusters_, self.labels_ = int(labels.max()) + 1, np.zeros(n, dtype=int)
+        if len(sampled) < n and self.n_clusters_ > 1:
+            centres = groups.centroids(encoder.transform(sample[rows], grouping), labels)
+            centres *= screening.fitted
+            for block in gen_batches(n, _rows_per_block(X)):
+                grouping(block.start / n)
+                self.labels_[block] = groups.nearest_centre(encoder.transform(X[block]), centres)
+        self.labels_[sampled] = labels[equal_row]
+
+    def _pose(
+        self, fitted: Encoded, layout: recipe.Layout, rng: np.random.Generator, report: Reporter
+    ) -> tuple[Problem, np.ndarray]:
+        """The problem to solve, and the F to start from."""
+        X, variable = fitted.matrix, fitted.variable
+        n, d = X.shape
+        near = recipe.neighbourhood(
+            layout.coordinates if self.denoise else X.values,
+            self.n_neighbors,
+            self.alpha,
+            local=self.denoise,
+            report=report.part(0, 0.6),
+        )
+        automatic = self.n_clusters == "auto"
+        # F holds the constant vector, so one dimension would leave nothing to fit.
+        wanted = layout.dimension() if automatic else max(2, int(self.n_clusters))
+        self.n_components_ = c = min(wanted, d, max(n - 1, 2), MAX_CLUSTERS)
+        F = initial_embedding(near.matrix(near.links()), X, c, rng, report.part(0.6, 1))
+
+        emphasis, scales = np.ones(c), np.ones(d)
+        if self.weighted_target:
+            prior = recipe.clarity(near, F, self.n_neighbors) if automatic else 1.0
+            emphasis, scales = recipe.emphasise(X, variable, F, prior)
+        self.spread_ = None
+        if self.spread is not None:
+            by_rule = recipe.automatic_spread(len(np.unique(variable)))
+            self.spread_ = by_rule if self.spread == "auto" else float(self.spread)
+            squares = X.power_sums(2) if self.standardize else X.power_sums(2).mean()
+            scales *= self.spread_ * np.sqrt(np.mean(emphasis**2) / np.maximum(squares, 1e-300))
+        report(1)
+        return Problem(X.scaled(scales, float), near, emphasis, self.beta, self.gamma), F
+
+    def _solve(self, problem: Problem, F: np.ndarray, report: Reporter) -> Solution:
         solution = solve(
             problem,
             initial_state(problem, F),
             max_iter=self.max_iter,
             tol=self.tol,
             weight_solver=self.weight_solver,
-            report=report.part(0.6, 0.9, "Fitting"),
+            report=report,
         )
-        self._record_run(solution)
-        self._score(encoded, screening, problem, solution, report.part(0.9, 0.95, "Ranking"))
-
-        grouping = report.part(0.95, 1, "Grouping rows")
-        labels = self._group(spectrum, problem, solution, rng, grouping)
-        self.labels_ = np.empty(n, dtype=int)
-        if n > self.max_rows:
-            centres = groups.centroids(encoder.transform(sample[rows]), labels) * screening.fitted
-            for block in gen_batches(n, max(1, 1_000_000 // X.shape[1])):
-                grouping(block.start / n)
-                self.labels_[block] = groups.nearest_centre(encoder.transform(X[block]), centres)
-        self.labels_[sampled] = labels[stands_for]
-        self.n_clusters_ = int(labels.max()) + 1
-
-    def _pose(
-        self, X: Centred, spectrum: recipe.Spectrum, rng: np.random.Generator, report: Reporter
-    ) -> tuple[Problem, np.ndarray]:
-        """The problem to solve, and the F to start from."""
-        n, d = X.shape
-        rows = X.values
-        if self.denoise:
-            rows = recipe.denoised_rows(X, spectrum)
-            firsts = np.flatnonzero(np.r_[True, abs(np.diff(rows, axis=0)).max(axis=1) > 1e-5 * abs(rows).max()])
-            rows = recipe.scatter_copies(rows, firsts, rng, report.part(0, 0))
-        near = recipe.neighbourhood(rows, self.n_neighbors, self.alpha, self.denoise, report.part(0, 0.6))
-        # F holds the constant vector, so one dimension would leave nothing to fit.
-        wanted = spectrum.dimension() if self.n_clusters == "auto" else max(2, int(self.n_clusters))
-        self.n_components_ = c = min(wanted, d, max(n - 1, 2), MAX_CLUSTERS)
-        F = initial_embedding(near.matrix(near.links()), X, c, rng, report.part(0.6, 1))
-
-        X = X.scaled(1, float)
-        emphasis, scales = np.ones(c), np.ones(d)
-        if self.weighted_target:
-            prior = recipe.clarity(near, F, self.n_neighbors) if self.n_clusters == "auto" or FILTER else np.ones(c)
-            emphasis, scales = recipe.emphasise(X.with_unit_columns(), F, prior)
-        self.spread_ = recipe.automatic_spread(d) if self.spread == "auto" else self.spread
-        if self.spread_ is not None:
-            norms = np.sqrt(X.power_sums(2))
-            norms = np.maximum(norms, 1e-30) if self.standardize else np.sqrt(np.mean(norms**2))
-            scales = scales * float(self.spread_) * np.sqrt(np.mean(emphasis**2)) / norms
-        return Problem(X.scaled(scales), near, emphasis, self.beta, self.gamma), F
-
-    def _record_run(self, solution: Solution) -> None:
         self.objective_terms_ = np.array(solution.history)
         self.objective_history_ = self.objective_terms_.sum(axis=1)
         self.n_iter_, self.converged_ = len(solution.history) - 1, solution.converged
@@ -225,65 +249,40 @@ class JGEFW(Selector):
                 ConvergenceWarning,
                 stacklevel=4,
             )
-
-    def _score(
-        self,
-        encoded: Encoded,
-        screening: Screening,
-        problem: Problem,
-        solution: Solution,
-        report: Reporter,
-    ) -> None:
-        d = self.n_features_in_
-        owner = encoded.variable[screening.fitted]
-        self.weights_ = np.bincount(owner, solution.state.omega, d)
-        self.status_ = np.full(d, "constant")
-        self.status_[encoded.variable] = screening.status
-        trusted = np.isin(self.status_, ["related", "untested"])
-        candidates = trusted if trusted.any() else self.status_ != "constant"
-
-        overlap = Overlap(encoded.matrix, encoded.variable, d)
-        relevance = np.sqrt(overlap.with_directions(problem.target(solution.state.F)))
-        worth = relevance * merit.influence(self.weights_, np.bincount(owner, solution.lifetime, d))
-        found = merit.discount_repeats(np.maximum(worth, 1e-12) * candidates, overlap, report)
-        scores = found.scores if self.merit_order else self.weights_
-        p_values = np.ones(d)
-        p_values[encoded.variable] = screening.p_values
-        self.scores_ = merit.demote(scores, self.status_, 1 / (1 + p_values) if trusted.any() else scores)
-        self.ranking_ = ranking_of(np.lexsort((-found.scores, ~candidates, -self.scores_)))
-        outranked = self.ranking_[found.similar_to] < self.ranking_
-        self.similar_to_ = np.where(outranked, found.similar_to, -1)
-        self.n_suggested_ = merit.suggested_count(scores, candidates)
+        return solution
 
     def _group(
         self,
-        spectrum: recipe.Spectrum,
+        layout: recipe.Layout,
         problem: Problem,
         solution: Solution,
         rng: np.random.Generator,
         report: Reporter,
     ) -> np.ndarray:
         near, state = problem.neighbourhood, solution.state
-        n, d = problem.X.shape
+        n = problem.X.shape[0]
         piece = groups.pieces(near.matrix(state.S))
         self.n_graph_components_ = int(piece.max()) + 1
-        points = spectrum.scores[:, : max(spectrum.n_above_noise, 2)]
+        count = 1
         if self.n_clusters != "auto":
-            count = min(int(self.n_clusters), d, n - 1, MAX_CLUSTERS)
+            count = min(int(self.n_clusters), self.n_features_in_, n - 1, MAX_CLUSTERS)
         elif np.isin(self.status_, ["related", "untested"]).any():
+            # A generous dimension cuts the learned graph into more pieces than there are groups.
             piece = groups.pieces(near.matrix(near.links()))
-            count = groups.count_groups(points, piece, rng)
-        else:
-            count = 1
-        self._dbg = points, problem, state, piece
-        return groups.largest_first(groups.partition(problem.target(state.F), piece, count, report))
+            count = groups.count_groups(layout.leading(), piece, rng)
+        return groups.partition(problem.target(state.F), layout.leading(), piece, count, report)
 
     def _rank_constants(self, n: int, d: int) -> None:
         """With nothing to learn from, all columns are alike."""
-        self.ranking_, self.scores_, self.weights_ = np.arange(1, d + 1), np.zeros(d), np.full(d, 1 / d)
+        self.ranking_, self.scores_ = np.arange(1, d + 1), np.zeros(d)
+        self.weights_ = np.full(d, 1 / d)
         self.status_, self.similar_to_ = np.full(d, "constant"), np.full(d, -1)
         self.n_suggested_ = self.n_components_ = self.n_clusters_ = self.n_graph_components_ = 1
         self.labels_, self.spread_ = np.zeros(n, dtype=int), None
         self.objective_terms_, self.objective_history_ = np.zeros((1, 4)), np.zeros(1)
         self.n_iter_, self.converged_ = 0, True
-FILTER = False
+
+
+def _rows_per_block(X: Matrix) -> int:
+    # The size of a sparse matrix is its number of stored cells.
+    return max(1, 500_000 * X.shape[0] // max(X.size, 1))

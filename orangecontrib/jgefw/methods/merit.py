@@ -1,59 +1,96 @@
-"""From the fitted weights to scores, a ranking and a suggested count."""
+"""From a fit to scores, a ranking and a suggested count."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from ..solver.loop import Solution
+from ..solver.model import Problem
 from ..solver.progress import Reporter
+from .encoding import Encoded
 from .repeats import STAND_IN_SHARE, Overlap
+from .screen import Screening
 
 MAX_COMPARED = 200
-DEMOTED_CEILING = 0.02
-_TIERS = ("constant", "noise", "rare", "humps")
-EPS, RHO, SHARE = .1, .9, .9
+SUGGESTED_SHARE = 0.9
+HELD_BACK_CEILING = 0.02
+_REPEAT_DISCOUNT = 0.6
+_HELD_BACK = ("constant", "rare", "noise", "humps")
 
 
 @dataclass(frozen=True)
 class Merit:
-    """Per variable: its score, and the best-ranked variable that it repeats, or -1."""
+    """Per variable of the table, but for `order`, which lists them from best to worst."""
 
+    weights: np.ndarray
+    status: np.ndarray
     scores: np.ndarray
     similar_to: np.ndarray
+    order: np.ndarray
+    n_suggested: int
 
 
-def influence(weights: np.ndarray, lifetime: np.ndarray) -> np.ndarray:
+def judge(
+    encoded: Encoded,
+    n_variables: int,
+    screening: Screening,
+    problem: Problem,
+    solution: Solution,
+    *,
+    by_weight_alone: bool,
+    report: Reporter,
+) -> Merit:
+    status, p_values = np.full(n_variables, "constant"), np.ones(n_variables)
+    status[encoded.variable], p_values[encoded.variable] = screening.status, screening.p_values
+    tier = np.select([status == name for name in _HELD_BACK], range(4), len(_HELD_BACK))
+    trusted, leading = tier == len(_HELD_BACK), tier == tier.max()
+
+    owner = encoded.variable[screening.fitted]
+    weights = np.bincount(owner, solution.state.omega, n_variables)
+    lifetime = np.bincount(owner, solution.lifetime, n_variables)
+    overlap = Overlap(encoded.matrix, encoded.variable, n_variables)
+    relevance = np.sqrt(overlap.with_directions(problem.target(solution.state.F)))
+    worth = np.maximum(relevance * _influence(weights, lifetime), 1e-12)
+    repeated, similar_to = _repeats(worth, leading, overlap, report)
+    scores = weights if by_weight_alone else np.sqrt(worth * (1 - _REPEAT_DISCOUNT * repeated))
+    n_suggested = min(_holding_most(scores[leading]), max(n_variables - 1, 1))
+
+    # What the screen held back goes below all the rest, near 0, tier by tier.
+    within_tier = np.where(leading, scores, (1 - p_values + relevance) / 2)
+    ceiling = scores.min(where=trusted, initial=HELD_BACK_CEILING)
+    scores = np.where(trusted, scores, ceiling * np.maximum(tier - 1 + 0.99 * within_tier, 0) / 3)
+    order = np.lexsort((-tier, -scores))
+    place = np.argsort(order)
+    similar_to[place[similar_to] > place] = -1
+    return Merit(weights, status, scores, similar_to, order, n_suggested)
+
+
+def _influence(weights: np.ndarray, lifetime: np.ndarray) -> np.ndarray:
     """How much the fit leans on each variable, in the end and on the way there; up to 1.
 
     Most weights end at exactly zero, and those that lasted longer came closer to being kept.
     """
-    return (EPS + np.sqrt(weights / weights.max()) + np.sqrt(lifetime / lifetime.max())) / (2 + EPS)
+    return (0.1 + np.sqrt(weights / weights.max()) + np.sqrt(lifetime / lifetime.max())) / 2.1
 
 
-def discount_repeats(worth: np.ndarray, overlap: Overlap, report: Reporter) -> Merit:
-    """Take the worthiest in turn, and mark down the others by how far they repeat it."""
-    remaining = worth > 0
-    repeated = np.zeros(len(worth))
-    similar_to = np.full(len(worth), -1)
-    for place in range(min(MAX_COMPARED, remaining.sum())):
+def _repeats(
+    worth: np.ndarray, candidates: np.ndarray, overlap: Overlap, report: Reporter
+) -> tuple[np.ndarray, np.ndarray]:
+    """The most of each candidate that a better one accounts for, and its first stand-in or -1."""
+    remaining = candidates.copy()
+    repeated, similar_to = np.zeros(len(worth)), np.full(len(worth), -1)
+    for place in range(min(MAX_COMPARED, candidates.sum())):
         report(place / MAX_COMPARED)
-        best = int(np.argmax(np.where(remaining, worth * (1 - RHO * repeated), -1)))
+        best = int(np.argmax(np.where(remaining, worth * (1 - _REPEAT_DISCOUNT * repeated), -1)))
         remaining[best] = False
         shared = np.where(remaining, overlap.with_variable(best), 0)
         similar_to[(shared >= STAND_IN_SHARE) & (similar_to < 0)] = best
         repeated = np.maximum(repeated, shared)
-    return Merit(np.sqrt(worth * (1 - RHO * repeated)), similar_to)
+    return repeated, similar_to
 
 
-def demote(scores: np.ndarray, status: np.ndarray, within_tier: np.ndarray) -> np.ndarray:
-    """Put what the screen held back below all the rest, and near 0. `within_tier` is in [0, 1]."""
-    tier = np.select([status == name for name in _TIERS], range(len(_TIERS)), -1)
-    ceiling = scores.min(where=tier < 0, initial=DEMOTED_CEILING)
-    lowered = ceiling * np.maximum(tier - 1 + 0.01 + 0.98 * within_tier, 0) / (len(_TIERS) - 1)
-    return np.where(tier < 0, scores, lowered)
-
-
-def suggested_count(scores: np.ndarray, eligible: np.ndarray) -> int:
-    """The fewest eligible variables that hold most of the merit, but never the whole table."""
-    merit = np.sort(scores[eligible] ** 2)[::-1][:MAX_COMPARED]
-    count = 1 + int(np.searchsorted(merit.cumsum(), SHARE * merit.sum()))
-    return max(1, min(count, len(scores) - 1))
+def _holding_most(scores: np.ndarray) -> int:
+    """How many of the best hold most of the merit; two at least, so that they can be plotted."""
+    merit = np.sort(scores**2)[::-1][:MAX_COMPARED]
+    count = 1 + int(np.searchsorted(merit.cumsum(), SUGGESTED_SHARE * merit.sum()))
+    return min(max(count, 2), len(scores))

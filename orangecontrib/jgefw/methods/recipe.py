@@ -5,68 +5,78 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..solver.centred import Centred, Matrix
-from ..solver.graph import Neighbourhood, find_neighbourhood, laplacian, nearest_neighbours
+from ..solver.graph import Neighbourhood, find_neighbourhood, laplacian
 from ..solver.progress import Reporter
 from ..solver.spectral import principal_components
 
 MAX_DIMENSION = 40
 MAX_SPREAD = 35.0
-SPREAD_PER_COLUMN = 0.15
+SPREAD_PER_VARIABLE = 0.15
 _N_COMPONENTS = 60
+_NARROW_UP_TO = 120
 
 
 @dataclass(frozen=True)
-class Spectrum:
-    """The leading principal components, and how many exceed what unrelated columns give."""
+class Layout:
+    """Denoised coordinates of the rows, most important first, and how many exceed chance."""
 
-    scores: np.ndarray
-    variances: np.ndarray
+    coordinates: np.ndarray
     n_above_noise: int
 
     @classmethod
-    def of(cls, X: Centred, rng: np.random.Generator, report: Reporter) -> "Spectrum":
+    def of(cls, X: Centred, rng: np.random.Generator, report: Reporter) -> "Layout":
         n, d = X.shape
         scores, variances = principal_components(X, _N_COMPONENTS, rng, report)
         noise_edge = X.power_sums(2).mean() * (1 + np.sqrt(d / n)) ** 2
-        return cls(scores, variances, int((variances > noise_edge).sum()))
+        n_above_noise = int((variances > noise_edge).sum())
+        if d <= _NARROW_UP_TO:
+            blurred = Centred.of(_blurred(X.dense(), rng))
+            scores = principal_components(blurred, _N_COMPONENTS, rng)[0]
+        else:
+            scores = _shrunk(scores, variances, n_above_noise)
+        return cls((scores / max(abs(scores).max(), 1e-300)).astype(np.float32), n_above_noise)
 
     def dimension(self) -> int:
         """A generous dimension for F; the emphasis mutes the directions that are too many."""
-        return int(np.clip(1 + 1.5 * self.n_above_noise, 3, MAX_DIMENSION))
+        most = min(len(self.coordinates) / 10, MAX_DIMENSION)
+        return int(max(3, min(1 + 1.5 * self.n_above_noise, most)))
+
+    def leading(self) -> np.ndarray:
+        return self.coordinates[:, : max(self.n_above_noise, 2)].astype(float)
 
 
-def denoised_rows(X: Centred, spectrum: Spectrum) -> np.ndarray:
-    """Coordinates in which to look for neighbours."""
-    if X.shape[1] <= 2 * _N_COMPONENTS:
-        return spectrum.scores.astype(np.float32)
-    variances = np.maximum(spectrum.variances, 1e-9 * spectrum.variances[0])
-    n_signal = 2 * max(spectrum.n_above_noise, 4)
-    noise = variances[n_signal] if n_signal < len(variances) else 0.0
-    rows = spectrum.scores * np.sqrt(np.maximum(1 - noise / variances, 0))
-    # One factor, such as lighting or a sample's overall intensity, often dwarfs all the others.
-    rows *= variances**-0.075
-    lengths = np.linalg.norm(rows, axis=1, keepdims=True)
-    return (rows / np.sqrt(np.maximum(lengths, 1e-30))).astype(np.float32)
+def _blurred(cells: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Spread each column's equal values evenly over the step between its usual values.
 
-
-def scatter_copies(
-    rows: np.ndarray, firsts: np.ndarray, rng: np.random.Generator, report: Reporter
-) -> np.ndarray:
-    """Move the copies of a row part of the way to its surroundings. `firsts` are the originals.
-
-    Left in one spot, they would be each other's only neighbours, and an island in the graph.
+    Otherwise any yes/no column cuts the graph in two and ranks first for it, and equal rows are
+    islands that have only each other as neighbours.
     """
-    if not 2 <= len(firsts) < len(rows):
-        return rows
-    gaps = np.sqrt(nearest_neighbours(rows[firsts], 1, report)[1])
-    offsets = rng.standard_normal(rows.shape) * rows.std(axis=0) ** JP
-    offsets *= JIT * np.repeat(gaps, np.diff(firsts, append=len(rows)), axis=0) / np.sqrt((offsets**2).sum(axis=1).mean())
-    offsets[firsts] = 0
-    return rows + offsets.astype(rows.dtype)
-JIT, JP = 0.75, 0
+    n, d = cells.shape
+    steps = np.zeros(d)
+    for j, column in enumerate(cells.T):
+        values, counts = np.unique(column, return_counts=True)
+        commonest = np.argsort(-counts, kind="stable")
+        n_usual = max(2, 1 + np.searchsorted(counts[commonest].cumsum(), 0.9 * n))
+        steps[j] = np.diff(np.sort(values[commonest[:n_usual]])).min(initial=np.ptp(values))
+    # Noise goes to the columns by their contents, so that their order cannot matter.
+    places = np.argsort(np.argsort(np.sqrt(np.arange(n)) @ cells))
+    blurred = cells + steps * rng.uniform(-0.5, 0.5, (n, d))[:, places]
+    return blurred * cells.std(axis=0) / np.maximum(blurred.std(axis=0), 1e-300)
+
+
+def _shrunk(scores: np.ndarray, variances: np.ndarray, n_above_noise: int) -> np.ndarray:
+    """Principal components less their share of noise, with the strongest held back a little."""
+    variances = np.maximum(variances, 1e-9 * variances[0])
+    n_kept = 2 * max(n_above_noise, 4)
+    noise = variances[n_kept] if n_kept < len(variances) else 0.0
+    rows = (scores * np.sqrt(np.maximum(1 - noise / variances, 0)))[:, :n_kept]
+    # One factor, such as lighting or a sample's overall intensity, often dwarfs all the others.
+    rows *= variances[:n_kept] ** -0.075
+    return rows / np.sqrt(np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-300))
+
 
 def neighbourhood(
-    rows: Matrix, n_neighbors: int, alpha: float | str, local: bool, report: Reporter
+    rows: Matrix, n_neighbors: int, alpha: float | str, *, local: bool, report: Reporter
 ) -> Neighbourhood:
     """If `local`, each row has its own alpha, and distances are in units of their mean."""
     near = find_neighbourhood(rows, n_neighbors, report, per_row=local)
@@ -76,36 +86,37 @@ def neighbourhood(
     return near if alpha == "auto" else replace(near, alpha=np.full_like(near.alpha, alpha))
 
 
-def automatic_spread(n_columns: int) -> float:
-    return float(np.clip(SPREAD_PER_COLUMN * n_columns, 1, MAX_SPREAD))
+def automatic_spread(n_variables: int) -> float:
+    return float(np.clip(SPREAD_PER_VARIABLE * n_variables, 1, MAX_SPREAD))
 
 
 def clarity(near: Neighbourhood, F: np.ndarray, n_neighbors: int) -> np.ndarray:
     """From 1 for a direction of F that cuts few of the graph's links, to 0 for a rough one."""
     roughness = np.einsum("ij,ij->j", F, laplacian(near.matrix(near.links())) @ F)
-    tolerated = max(E0 * (n_neighbors / 7) ** 0.7, 2 * roughness[:2].max())
+    tolerated = max(0.14 * (n_neighbors / 7) ** 0.7, 2 * roughness[:2].max())
     return (1 + (roughness / tolerated) ** 4) ** -0.5
 
-E0 = 0.14
 
-def emphasise(unit: Centred, F: np.ndarray, prior: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Lambda, which favours the directions that some features express well, and column scales.
+def emphasise(
+    X: Centred, variable: np.ndarray, F: np.ndarray, prior: np.ndarray | float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Lambda, which favours the directions that some variables express well, and column scales.
 
-    The scales favour the features that follow those directions. They matter most where chance
+    The scales favour the columns that follow those directions. They matter most where chance
     alone fits well: with many columns and few rows.
     """
-    n, d = unit.shape
-    shares = unit.tdot(F - F.mean(axis=0)) ** 2
+    shares = X.tdot(F - F.mean(axis=0)) ** 2 / np.maximum(X.power_sums(2), 1e-300)[:, None]
+    per_variable = np.maximum.reduceat(shares, np.flatnonzero(np.diff(variable, prepend=-1)))
+    n, d = len(F), len(per_variable)
     n_best = int(np.clip(d // 4, 1, 10))
-    expressed = np.sort(shares, axis=0)[-n_best:].mean(axis=0)
+    expressed = np.sort(per_variable, axis=0)[-n_best:].mean(axis=0)
     if expressed.max() < 1e-12:
-        return np.ones(F.shape[1]), np.ones(d)
+        return np.ones(F.shape[1]), np.ones(len(variable))
     # A narrow table has room for few features, so it must attend to the clearest directions.
-    narrowness = max(0.0, 1 - SPREAD_PER_COLUMN * d / MAX_SPREAD)
-    emphasis = prior * (expressed / expressed.max()) ** (0.5 + LS * narrowness)
+    narrowness = max(0.0, 1 - SPREAD_PER_VARIABLE * d / MAX_SPREAD)
+    emphasis = prior * (expressed / expressed.max()) ** (0.5 + 0.75 * narrowness)
     emphasis /= emphasis.max()
 
     chance_share = 2 * np.log(d / n_best) / n
-    relevance = (shares @ emphasis**2) ** min(1.0, RW * chance_share + RS * narrowness)
+    relevance = (shares @ emphasis**2) ** min(1.0, 4 * chance_share + 0.4 * narrowness)
     return emphasis, relevance / np.sort(relevance)[-np.clip(d // 4, 1, 50) :].mean()
-LS, RW, RS = .75, 3, .4

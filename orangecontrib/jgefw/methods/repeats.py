@@ -3,11 +3,12 @@
 import numpy as np
 
 from ..solver.centred import Centred
+from ..solver.progress import SILENT, Reporter
 
 STAND_IN_SHARE = 0.75**2
 
 
-def informative_rows(X: Centred) -> tuple[np.ndarray, np.ndarray]:
+def informative_rows(X: Centred, report: Reporter = SILENT) -> tuple[np.ndarray, np.ndarray]:
     """The rows to learn from, and for each row of X the place among them of its equal.
 
     Their order depends on their contents alone, so that X's order cannot decide a tie.
@@ -25,10 +26,15 @@ def informative_rows(X: Centred) -> tuple[np.ndarray, np.ndarray]:
     )
     natural = len(firsts) < n and _equal_rows_are_natural(X)
     copies = counts // np.gcd.reduce(counts) if natural else np.ones_like(counts)
+    report(0)
     order = np.lexsort((firsts, X.power_sums(4, axis=1)[firsts]))
     places = np.empty_like(order)
     places[order] = copies[order].cumsum() - copies[order]
     return np.repeat(firsts[order], copies[order]), places[kind]
+
+
+def sample_rows(n: int, limit: int, rng: np.random.Generator) -> np.ndarray:
+    return np.sort(rng.choice(n, limit, replace=False)) if n > limit else np.arange(n)
 
 
 def _equal_rows_are_natural(X: Centred) -> bool:
@@ -71,9 +77,13 @@ class Overlap:
         columns = self._X.columns(self._variable == source).dense()
         values, vectors = np.linalg.eigh((columns.T @ columns).astype(float))
         independent = values > 1e-5 * values.max(initial=0)
-        return self.with_directions(columns @ (vectors[:, independent] / values[independent] ** 0.5))
+        return self.with_directions(
+            columns @ (vectors[:, independent] / values[independent] ** 0.5)
+        )
 
     def with_directions(self, directions: np.ndarray) -> np.ndarray:
         """Each variable's share of variance along orthogonal directions no longer than 1."""
         explained = (self._X.tdot(directions).astype(float) ** 2).sum(axis=1)
-        return np.minimum(np.bincount(self._variable, explained, len(self._totals)) / self._totals, 1)
+        return np.minimum(
+            np.bincount(self._variable, explained, len(self._totals)) / self._totals, 1
+        )

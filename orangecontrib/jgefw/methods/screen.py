@@ -9,7 +9,7 @@ from ..solver.centred import Centred
 from ..solver.progress import SILENT, Reporter
 from .dependence import crowd_test, pair_test, rank_scores, with_curves
 from .encoding import Encoded
-from .repeats import first_copy
+from .repeats import first_copy, sample_rows
 
 FALSE_DISCOVERY_RATE = 0.01
 MIN_ROWS = 16
@@ -41,7 +41,7 @@ def screen(encoded: Encoded, rng: np.random.Generator, report: Reporter = SILENT
         tested = encoded.columns(common)
         limit = _MAX_GRAM_SIDE if common.sum() > _MAX_GRAM_SIDE else _MAX_ROWS
         if n > limit:
-            tested = tested.rows(np.sort(rng.choice(n, limit, replace=False)))
+            tested = tested.rows(sample_rows(n, limit, rng))
         related, p_values[common], original[common] = _test(tested, report.part(0, 0.95))
         humps = ~related
         humps[humps] = has_humps(tested.matrix.columns(humps), report.part(0.95, 1))
