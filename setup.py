@@ -19,7 +19,7 @@ setup(
     ],
     python_requires=">=3.11",
     packages=find_namespace_packages(include=["orangecontrib.*"], exclude=["*.__pycache__"]),
-    package_data={"": ["*.svg", "*.ows", "*.tab", "*.html", "*.png"]},
+    package_data={"": ["*.svg", "*.ows", "*.tab", "*.html", "*.css", "*.png"]},
     install_requires=[
         "orange3>=3.39",
         "orange-canvas-core",

@@ -2,7 +2,7 @@
 
     @in_canvas
     def test_example():
-        with Workflow.load("example.ows") as workflow:
+        with Workflow.example("10-select-features.ows") as workflow:
             assert workflow.messages() == []
             assert len(workflow.received("Data Table", "Data")) == 101
 
@@ -19,6 +19,7 @@ import time
 import traceback
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from importlib.resources import files
 from pathlib import Path
 
 import pytest
@@ -111,6 +112,10 @@ class Workflow:
         scheme.signal_manager.resume()
         workflow.settle()
         return workflow
+
+    @classmethod
+    def example(cls, name):
+        return cls.load(files("orangecontrib.jgefw.tutorials") / name)
 
     def save(self, path):
         self.scheme.sync_node_properties()

@@ -72,13 +72,13 @@ def wine_among_decoys() -> Example:
     example.link("JGEFW", "PCA of chosen", "reduced_data")
     example.note("13 real measurements are hidden among 187 shuffled decoys.", (10, 35), 250)
     example.arrow((54, 85), (58, 117))
-    example.note("On all 200 columns, the three cultivars run into each other.", (340, 35), 210)
+    example.note("On all 200 columns, the three cultivars are blurred.", (340, 35), 210)
     example.arrow((492, 85), (498, 117))
     example.note(
         "JGEFW tells the real columns from the decoys without seeing the cultivars.", (50, 390), 200
     )
     example.arrow((160, 390), (167, 345))
-    example.note("On the chosen columns, they come apart.", (370, 390), 180)
+    example.note("A few chosen columns show them more sharply.", (370, 390), 200)
     example.arrow((492, 390), (498, 345))
     return example
 

@@ -20,15 +20,7 @@ PAGE = """<!DOCTYPE html>
 <meta charset="utf-8" />
 <meta name="viewport" content="width=device-width, initial-scale=1" />
 <title>{title}</title>
-<style>
-:root {{ color-scheme: light dark; }}
-body {{ font: 16px/1.5 sans-serif; max-width: 60em; margin: 1em auto; padding: 0 1em; }}
-img {{ max-width: 100%; }}
-table {{ border-collapse: collapse; }}
-th, td {{ border: 1px solid #8886; padding: 0.3em 0.6em; text-align: left; vertical-align: top; }}
-pre {{ background: #8882; padding: 0.6em; overflow-x: auto; }}
-@media print {{ nav {{ display: none; }} }}
-</style>
+<link rel="stylesheet" href="{root}style.css" />
 </head>
 <body>
 <nav><a href="{root}index.html">Orange3-JGEFW manual</a></nav>
@@ -45,7 +37,7 @@ def files() -> dict[Path, bytes]:
     made, titles = {}, {}
     for source in sorted(DOC.rglob("*")):
         path = source.relative_to(DOC)
-        if source.suffix in (".png", ".svg"):
+        if source.suffix in (".css", ".png", ".svg"):
             made[path] = source.read_bytes()
         elif source.suffix == ".md":
             text, path = source.read_text(encoding="utf-8"), path.with_suffix(".html")

@@ -86,11 +86,11 @@ class Photographer(OMain):
         self.window.showMaximized()
         for title, x in ("Before", 50), ("After", 345):
             plot = self._widget(title)
-            plot.setControlAreaVisible(False)
             plot.graph.controls.show_legend.setChecked(False)
             plot.graph.controls.point_width.setValue(5)
             plot.show()
-            plot.resize(285, 305)
+            plot.findChild(QSplitter).setSizes([0, 1])  # folds the controls away
+            plot.setFixedSize(285, 305)
             plot.move(x, 520)
         widget.resize(845, 775)
         widget.move(640, 50)
@@ -141,7 +141,7 @@ def _save(picture: QPixmap, path: Path) -> None:
     picture.save(buffer, "PNG")
     image = Image.open(io.BytesIO(bytes(buffer.data()))).convert("RGB")
     path.parent.mkdir(exist_ok=True)
-    image.quantize(256, Image.Quantize.MAXCOVERAGE).save(path, optimize=True)
+    image.quantize(256).save(path, optimize=True)
 
 
 if __name__ == "__main__":

@@ -116,7 +116,7 @@ class CurvePlot(OutcomePlot):
         outcome, index = self.outcomes[entry], list(METHODS).index(entry.method)
         color = self.text_color(170) if entry.method == "KMeansANOVA" else self.color(index)
         x, y = np.array(outcome.counts), outcome.means(self.measure)
-        curve = self.add_curve(x, y, color, SYMBOLS[index])
+        curve = self.add_curve(x, y, color, SYMBOLS[index % len(SYMBOLS)])
         curve.setSymbolSize(9)
         # Where curves coincide, the one on top is the one that a click picks.
         curve.setZValue(2 - index / len(METHODS))
