@@ -27,6 +27,7 @@ import pytest
 TIMEOUT = 240
 
 _slot_errors = []
+_used_widgets = set()
 
 
 def in_canvas(test):
@@ -88,6 +89,11 @@ class Workflow:
 
     def __init__(self):
         self.application, configuration, self.registry = _canvas()
+        from orangewidget.tests.base import WidgetTest
+
+        # Orange makes a widget's last settings its defaults, which would leak between tests.
+        while _used_widgets:
+            WidgetTest.reset_default_settings(_used_widgets.pop())
         self.scheme = configuration.workflow_constructor()
 
     @classmethod
@@ -201,6 +207,7 @@ class Workflow:
     def __exit__(self, *_exception):
         from AnyQt.QtCore import QEvent
 
+        _used_widgets.update(type(self.scheme.widget_for_node(n)) for n in self.scheme.nodes)
         self.scheme.clear()
         self.application.sendEvent(self.scheme, QEvent(QEvent.Close))
         self.application.processEvents()

@@ -36,7 +36,7 @@ def first_selection() -> Example:
     example.add("Data Table", DATA_TABLE, (470, 170))
     example.link("File", "JGEFW")
     example.link("JGEFW", "Data Table", "reduced_data")
-    example.note("Double-click File to choose a table. It needs no class column.", (20, 25), 180)
+    example.note("Double-click File to choose a table. It needs no class column.", (10, 42), 240)
     example.arrow((80, 95), (86, 135))
     example.note(
         "Double-click JGEFW to see which features carry the table's structure, and how far the "
@@ -109,7 +109,7 @@ def shuffled_data() -> Example:
     example.link("Randomize", "Shuffled")
     example.note("Read the verdict above the table, then the scores and notes.", (320, 20))
     example.arrow((420, 80), (420, 117))
-    example.note("Every column is shuffled on its own. Try fewer rows than 100%.", (90, 390), 190)
+    example.note("Each column is shuffled on its own, in all rows.", (110, 390), 190)
     example.arrow((225, 390), (236, 345))
     example.note("There is still a ranking, but the verdict says not to rely on it.", (330, 390))
     example.arrow((420, 390), (420, 345))
@@ -121,13 +121,14 @@ def cross_validation() -> Example:
         "Select Inside Cross-Validation",
         "Features that were chosen on all rows have already seen the test rows. To test a model "
         "fairly, give Test and Score the whole table, and JGEFW as its Preprocessor: the features "
-        "are then chosen anew on each training fold.",
+        "are then chosen anew on each training fold. kNN takes the values unscaled, which holds "
+        "both scores down.",
         DECOYS_CREDIT,
     )
     five_folds = {"resampling": 0, "n_folds": 2, "cv_stratified": True}
     example.add_file("File", "wine-among-decoys.tab", (60, 130))
     example.add("JGEFW", JGEFW, (200, 370), **AUTOMATIC)
-    example.add("kNN", KNN, (310, 205), n_neighbors=5, metric_index=0, auto_apply=True)
+    example.add("kNN", KNN, (340, 190), n_neighbors=5, metric_index=0, auto_apply=True)
     for title, y in ("All features", 130), ("Chosen features", 370):
         example.add(title, TEST_AND_SCORE, (480, y), **five_folds)
         example.link("File", title, input_="train_data")
@@ -165,8 +166,8 @@ def frozen_choice() -> Example:
         example.add(table, DATA_TABLE, (470, y))
         example.link(file, selector)
         example.link(selector, table, "reduced_data")
-    example.note("Three features are ticked, and Keep is set to These features.", (160, 20), 240)
-    example.arrow((270, 68), (270, 107))
+    example.note("Three features are ticked, and Keep is set to These features.", (160, 15), 240)
+    example.arrow((270, 66), (270, 107))
     example.note(
         "A duplicate of the widget takes the same three from the new file, and warns if one is "
         "missing. Opening the new file in the first File widget works too.",
@@ -202,7 +203,7 @@ def compare_selectors() -> Example:
     example.add("Data Table", DATA_TABLE, (470, 170))
     example.link("File", "Compare Selectors")
     example.link("Compare Selectors", "Data Table", "results")
-    example.note("Wine among decoys. The cultivar is used only for scoring.", (20, 25), 180)
+    example.note("Wine among decoys. The cultivar is used only for scoring.", (10, 40), 230)
     example.arrow((74, 95), (78, 135))
     example.note(
         "A method is useful where its curve is above the gray band of random choices. "

@@ -20,5 +20,6 @@ def test_the_frozen_choice_reaches_next_months_file():
     with Workflow.example("50-frozen-choice.ows") as workflow:
         first, second = (workflow.received(title, "Data") for title in ("Chosen", "Chosen again"))
         assert (len(first), len(second)) == (154, 24)
+        assert workflow.widget("JGEFW (copy)").Information.frozen.is_shown()
         for table in (first, second):
             assert names_of(table.domain.attributes) == ["flavanoids", "proline", "color intensity"]

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from AnyQt.QtCore import pyqtSignal as Signal
+from AnyQt.QtCore import Signal
 from AnyQt.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 
 from ..tables.comparison import ALL, METHODS, N_RANDOM_RANKINGS, RANDOM

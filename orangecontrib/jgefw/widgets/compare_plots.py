@@ -5,8 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
-from AnyQt.QtCore import QPointF, QRectF, QSize, Qt
-from AnyQt.QtCore import pyqtSignal as Signal
+from AnyQt.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from AnyQt.QtGui import QColor
 from AnyQt.QtWidgets import QGraphicsRectItem
 

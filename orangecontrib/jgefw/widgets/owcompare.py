@@ -129,6 +129,8 @@ class OWCompare(OWWidget, ConcurrentWidgetMixin):
         gui.comboBox(
             row, self, "parameter", label="Vary:", items=list(SENSITIVITY), callback=self._update,
             sendSelectedValue=True, orientation=Qt.Horizontal,
+            tooltip="Under Advanced in the JGEFW widget, beta is Separation\n"
+            "and gamma is Feature fit.",
         )  # fmt: skip
         gui.rubber(row)
         page.layout().addWidget(self.heat_map, 1)

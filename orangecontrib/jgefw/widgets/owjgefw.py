@@ -69,6 +69,9 @@ class OWJGEFW(OWWidget, ConcurrentWidgetMixin):
         stopped = Msg("Stopped before the features were scored. Press Start to run again.")
         nothing_chosen = Msg("No features are chosen. Tick some, or keep the suggested ones.")
 
+    class Information(OWWidget.Information):
+        frozen = Msg("The ticked features are kept, whatever their scores.")
+
     def __init__(self) -> None:
         OWWidget.__init__(self)
         ConcurrentWidgetMixin.__init__(self)
@@ -242,6 +245,7 @@ class OWJGEFW(OWWidget, ConcurrentWidgetMixin):
         self.Warning.nothing_chosen(
             shown=bool(analysis) and self._showing_frozen and not self.frozen
         )
+        self.Information.frozen(shown=self._showing_frozen and bool(self.chosen))
 
         self.groups_box.show_value(AUTOMATIC, groups_found(ranking) if ranking else None)
         self.keep_box.show_value(SUGGESTED, ranking.selector.n_suggested_ if ranking else None)

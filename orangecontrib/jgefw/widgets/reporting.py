@@ -24,7 +24,6 @@ def write_report(
 ) -> None:
     summary = describe_data(analysis.data).items()
     widget.report_items("Data", [(key, escape(str(value))) for key, value in summary if value])
-    widget.report_items("Settings", list(settings))
     widget.report_paragraph("Verdict", escape(results.verdict.text()))
 
     rows = results.model.rows
@@ -49,4 +48,5 @@ def write_report(
     if analysis.ranking:
         widget.report_plot("Convergence", results.plots.convergence)
         widget.report_caption(wording.ending(analysis.ranking))
+    widget.report_items("Settings", list(settings))
     widget.report_paragraph("Method", wording.CITATION)
