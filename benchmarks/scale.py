@@ -26,7 +26,9 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="holds scikit-feature's .mat files")
     folder = parser.parse_args().folder
     with threadpool_limits(1):
-        print(markdown_table(["Table", "Related", "Seconds", "Table", "Seconds", "Ratio"], growth()))
+        print(
+            markdown_table(["Table", "Related", "Seconds", "Table", "Seconds", "Ratio"], growth())
+        )
         print(markdown_table(["Table", "Its MB", "Peak MB", "Seconds", "Longest wait"], memory()))
         print(markdown_table(["Table", "Fit, s", "With assess, s", "Ratio"], checking(folder)))
 
@@ -38,7 +40,9 @@ def growth():
         ((20_000, 50), (1_000_000, 50)),
     ]:
         for share in 0.1, 1.0:
-            first, second = (seconds(partial(JGEFW().fit, dense(*s, share))) for s in (small, large))
+            first, second = (
+                seconds(partial(JGEFW().fit, dense(*s, share))) for s in (small, large)
+            )
             cells = [size(small), f"{share:.0%}", f"{first:.2f}", size(large), f"{second:.2f}"]
             yield [*cells, f"{second / first:.1f}"]
 
@@ -47,7 +51,10 @@ def memory():
     for name, X in [
         ("dense", dense(20_000, 500, 1.0)),
         ("dense", dense(200, 50_000, 1.0)),
-        ("sparse 0.2%, random", sparse.random_array((20_000, 50_000), density=0.002, rng=0).tocsr()),
+        (
+            "sparse 0.2%, random",
+            sparse.random_array((20_000, 50_000), density=0.002, rng=0).tocsr(),
+        ),
         ("sparse 0.2%, topics", topics(20_000, 50_000, 100)),
     ]:
         tracemalloc.start()

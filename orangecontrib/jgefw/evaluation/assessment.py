@@ -6,17 +6,24 @@ from numbers import Integral
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import clone
-from sklearn.utils import check_scalar
+from sklearn.utils import check_scalar, gen_batches
 
 from ..methods.base import Selector, generator
 from ..methods.encoding import Encoder
 from ..methods.merit import MAX_COMPARED
-from ..methods.repeats import STAND_IN_SHARE, Overlap, informative_rows, sample_rows
+from ..methods.repeats import (
+    OVERLAPS_AT_ONCE,
+    STAND_IN_SHARE,
+    Overlap,
+    informative_rows,
+    sample_rows,
+)
 from ..solver.progress import Callback, Reporter
 from .permutation import relatedness_p_value
 
 RESAMPLED_SHARE = 2 / 3
 _MAX_ROWS = 20_000
+_CHECKING = "Checking stability"
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,18 +71,26 @@ def assess(
     encoded = encoded.rows(rows)
     p_value = relatedness_p_value(encoded, n_permutations, rng, report.part(0.02, 0.2))
 
-    overlap = Overlap(encoded.matrix, encoded.variable, d)
-    stand_ins: dict[int, np.ndarray] = {}
-    places = np.empty((n_resamples, d), dtype=int)
-    resampling = report.part(0.2, 1, "Checking stability")
-    for index, place in enumerate(places):
-        part = resampling.part(index / n_resamples, (index + 1) / n_resamples)
+    rankings = []
+    for index in range(n_resamples):
+        start, end = 0.2 + 0.75 * np.array([index, index + 1]) / n_resamples
         chosen = rng.choice(rows, int(np.ceil(RESAMPLED_SHARE * len(rows))), replace=False)
-        refit = clone(selector).fit(table[chosen], callback=lambda at, to=part: to(at.fraction))
-        place[:] = refit.ranking_
-        for rank, feature in enumerate(np.argsort(place)[:MAX_COMPARED], start=1):
-            if feature not in stand_ins:
-                part(1)
-                stand_ins[feature] = overlap.with_variable(feature) >= STAND_IN_SHARE
-            np.minimum(place, rank, out=place, where=stand_ins[feature])
+        refit = clone(selector).fit(
+            table[chosen], callback=report.part(start, end, _CHECKING).relay
+        )
+        rankings.append(refit.ranking_)
+    overlap = Overlap(encoded.matrix, encoded.variable, d)
+    places = _best_places(np.array(rankings), overlap, report.part(0.95, 1, _CHECKING))
     return Assessment(p_value, n_resamples, places)
+
+
+def _best_places(rankings: np.ndarray, overlap: Overlap, report: Reporter) -> np.ndarray:
+    """Each ranking, with a feature moved up to the place of any leading one that stands in."""
+    places = rankings.copy()
+    leaders = np.flatnonzero(rankings.min(axis=0) <= MAX_COMPARED)
+    for batch in gen_batches(len(leaders), OVERLAPS_AT_ONCE):
+        report(batch.start / len(leaders))
+        for leader, shared in overlap.with_variables(leaders[batch]).items():
+            covered = np.flatnonzero(shared >= STAND_IN_SHARE)
+            places[:, covered] = np.minimum(places[:, covered], rankings[:, [leader]])
+    return places

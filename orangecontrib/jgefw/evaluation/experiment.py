@@ -118,7 +118,7 @@ class Experiment:
         started = perf_counter()
         for size, share in zip(sizes, _shares(report, len(sizes)), strict=True):
             selector.set_params(n_features_to_select=size)
-            selector.fit(self._X, callback=relay(share))
+            selector.fit(self._X, callback=share.relay)
             orders[size] = np.argsort(selector.ranking_).tolist()
         seconds = (perf_counter() - started) / len(sizes)
         longest = orders[max(sizes)]
@@ -146,11 +146,6 @@ class Experiment:
             numeric = (numeric - numeric.mean(axis=0)) / np.where(varies, numeric.std(axis=0), 1)
         indicators = [_fill_gaps(_indicators(codes)) for codes in values[:, categorical].T]
         return np.hstack([numeric, *indicators])
-
-
-def relay(report: Reporter) -> Callback:
-    """A callback that passes the progress of an inner computation on to `report`."""
-    return lambda progress: report(progress.fraction)
 
 
 def _indicators(codes: np.ndarray) -> np.ndarray:

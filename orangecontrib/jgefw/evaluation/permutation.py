@@ -1,5 +1,8 @@
 """A permutation test of whether a table's columns are related to each other at all."""
 
+from collections.abc import Iterator
+from itertools import islice
+
 import numpy as np
 
 from ..methods.dependence import rank_scores, with_curves
@@ -13,6 +16,7 @@ _MAX_COLUMNS = 10_000
 _MAX_PAIRED = 200
 _ROWS = (300, 3000)
 _CELLS = 200_000
+_SHUFFLED_UP_TO = 50_000
 
 
 def relatedness_p_value(
@@ -32,16 +36,10 @@ def relatedness_p_value(
         variable = variable[source]
     variable = np.unique(variable, return_inverse=True)[1]
 
-    # The rows are in random order, so rotating a column is a shuffle, and a far cheaper one.
-    n, columns = len(rows), Z.values.T
-    rotations = np.lib.stride_tricks.sliding_window_view(np.hstack([columns, columns]), n, axis=1)
-    statistics = [_statistics(columns, variable)]
-    for done in range(n_permutations):
+    statistics = [_statistics(Z.values.T, variable)]
+    for done, shuffled in enumerate(islice(_shuffles(Z.values.T, variable, rng), n_permutations)):
         report(done / n_permutations)
-        shifts = rng.integers(n, size=variable.max() + 1)
-        statistics.append(
-            _statistics(rotations[np.arange(len(variable)), shifts[variable]], variable)
-        )
+        statistics.append(_statistics(shuffled, variable))
 
     # Treating the real table as one more shuffle keeps the test exact for the best of three.
     table = np.array(statistics)
@@ -52,6 +50,22 @@ def relatedness_p_value(
 def _within_budget(encoded: Encoded, rng: np.random.Generator) -> np.ndarray:
     common = np.flatnonzero(is_common(encoded))
     return np.sort(rng.permutation(common)[:_MAX_COLUMNS])
+
+
+def _shuffles(
+    columns: np.ndarray, variable: np.ndarray, rng: np.random.Generator
+) -> Iterator[np.ndarray]:
+    """Endless shuffles of columns that are in random order; those of one variable stay together."""
+    d, n = columns.shape
+    n_variables = variable.max() + 1
+    rotations = np.lib.stride_tricks.sliding_window_view(np.hstack([columns, columns]), n, axis=1)
+    while True:
+        if columns.size <= _SHUFFLED_UP_TO:
+            orders = rng.permuted(np.tile(np.arange(n), (n_variables, 1)), axis=1)
+            yield np.take_along_axis(columns, orders[variable], axis=1)
+        else:
+            # As exact a test, and far cheaper. It loses a little power: some pairs stay aligned.
+            yield rotations[np.arange(d), rng.integers(n, size=n_variables)[variable]]
 
 
 def _statistics(columns: np.ndarray, variable: np.ndarray) -> tuple[float, float, float]:

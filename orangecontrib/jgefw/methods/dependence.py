@@ -99,6 +99,8 @@ def pair_test(
     """P-values for one strong link: a column's largest correlation with another variable."""
     n, d = Z.shape
     heaviness = np.maximum(np.sqrt(n) * abs(Z.power_sums(3)), np.sqrt(_excess_kurtosis(Z)))
+    # Ranks without ties are uniform, and have a kurtosis of 1.8.
+    spread_out = (abs(n * Z.power_sums(4) - 1.8) < 0.1) & (heaviness < 0.1)
     n_partners = np.maximum(d - np.bincount(variable)[variable], 1)
     p = np.ones(d)
     for block in gen_batches(d, 500):
@@ -113,7 +115,7 @@ def pair_test(
         heavy = _upper_tail(r * np.sqrt(n - 1), skewness)
         student = special.stdtr(n - 2, -r * np.sqrt((n - 2) / (1 - r**2)))
         # For plain ranks the truth lies between the two, and the gap matters when rows are few.
-        tail = np.where(skewness > 0.02, heavy, np.sqrt(student * heavy))
+        tail = np.where(spread_out[columns] & spread_out[partner], np.sqrt(student * heavy), heavy)
         p[columns] = 2 * tail * n_partners[columns]
     return p
 

@@ -33,9 +33,9 @@ def count_groups(points: np.ndarray, piece: np.ndarray, rng: np.random.Generator
     # Separate pieces of the graph are groups even if they are not round.
     sizes = np.bincount(piece)
     sizeable = 2 <= len(sizes) <= most and sizes.min() >= max(10, len(piece) / 100)
-    if sizeable and (len(sizes) > best or lead < 0.25):
-        if _silhouette(distances, piece[sample]) > 0.5 * silhouettes.max():
-            return len(sizes)
+    overruled = len(sizes) < best and lead >= 0.25
+    if sizeable and not overruled and _silhouette(distances, piece[sample]) > silhouettes.max() / 2:
+        return len(sizes)
     return best if lead > 0.03 + 0.5 / np.sqrt(len(points)) else 1
 
 

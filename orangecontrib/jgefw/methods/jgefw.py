@@ -26,7 +26,7 @@ MAX_COLUMNS = 500_000
 MAX_STORED = 50_000_000
 MAX_CLUSTERS = 200
 
-_AS_PUBLISHED = {
+_AS_PUBLISHED: dict[str, Any] = {
     "spread": None,
     "screen": False,
     "standardize": False,
@@ -37,7 +37,7 @@ _AS_PUBLISHED = {
 }
 
 # Each numeric parameter's type, its lowest value, and the words that may stand in for a number.
-_NUMBERS: dict[str, tuple[type, float, tuple[str | None, ...]]] = {
+_NUMBERS: dict[str, tuple[Any, float, tuple[str | None, ...]]] = {
     "n_features_to_select": (Integral, 1, ("auto",)),
     "n_clusters": (Integral, 1, ("auto",)),
     "n_neighbors": (Integral, 1, ()),
@@ -171,6 +171,8 @@ class JGEFW(Selector):
             screening = screen(encoded, rng, report.part(0.1, 0.35, "Screening for noise"))
         fitted = encoded.columns(screening.fitted)
         linking = report.part(0.35, 0.6, "Linking similar rows")
+        if self.standardize:
+            fitted = recipe.ranked_if_wide(fitted, linking.part(0, 0))
         layout = recipe.Layout.of(fitted.matrix, rng, linking.part(0, 0.2))
         problem, F = self._pose(fitted, layout, rng, linking.part(0.2, 1))
         solution = self._solve(problem, F, report.part(0.6, 0.9, "Fitting"))
@@ -215,6 +217,9 @@ class JGEFW(Selector):
         automatic = self.n_clusters == "auto"
         # F holds the constant vector, so one dimension would leave nothing to fit.
         wanted = layout.dimension() if automatic else max(2, int(self.n_clusters))
+        if not automatic and self.weighted_target and layout.n_above_noise >= wanted:
+            # c groups span only c - 1 directions, and this table has more.
+            wanted += 1
         self.n_components_ = c = min(wanted, d, max(n - 1, 2), MAX_CLUSTERS)
         F = initial_embedding(near.matrix(near.links()), X, c, rng, report.part(0.6, 1))
 
@@ -228,8 +233,9 @@ class JGEFW(Selector):
             self.spread_ = by_rule if self.spread == "auto" else float(self.spread)
             squares = X.power_sums(2) if self.standardize else X.power_sums(2).mean()
             scales *= self.spread_ * np.sqrt(np.mean(emphasis**2) / np.maximum(squares, 1e-300))
+        X = X.scaled(scales, float)
         report(1)
-        return Problem(X.scaled(scales, float), near, emphasis, self.beta, self.gamma), F
+        return Problem(X.with_gram_if_small(), near, emphasis, self.beta, self.gamma), F
 
     def _solve(self, problem: Problem, F: np.ndarray, report: Reporter) -> Solution:
         solution = solve(

@@ -8,7 +8,7 @@ from ..solver.loop import Solution
 from ..solver.model import Problem
 from ..solver.progress import Reporter
 from .encoding import Encoded
-from .repeats import STAND_IN_SHARE, Overlap
+from .repeats import OVERLAPS_AT_ONCE, STAND_IN_SHARE, Overlap
 from .screen import Screening
 
 MAX_COMPARED = 200
@@ -79,11 +79,16 @@ def _repeats(
     """The most of each candidate that a better one accounts for, and its first stand-in or -1."""
     remaining = candidates.copy()
     repeated, similar_to = np.zeros(len(worth)), np.full(len(worth), -1)
+    overlaps: dict[int, np.ndarray] = {}
     for place in range(min(MAX_COMPARED, candidates.sum())):
         report(place / MAX_COMPARED)
-        best = int(np.argmax(np.where(remaining, worth * (1 - _REPEAT_DISCOUNT * repeated), -1)))
+        standing = np.where(remaining, worth * (1 - _REPEAT_DISCOUNT * repeated), -1)
+        best = int(np.argmax(standing))
+        if best not in overlaps:
+            likely_next = np.argpartition(-standing, min(OVERLAPS_AT_ONCE, len(worth)) - 1)
+            overlaps = overlap.with_variables(np.r_[best, likely_next[:OVERLAPS_AT_ONCE]])
         remaining[best] = False
-        shared = np.where(remaining, overlap.with_variable(best), 0)
+        shared = np.where(remaining, overlaps[best], 0)
         similar_to[(shared >= STAND_IN_SHARE) & (similar_to < 0)] = best
         repeated = np.maximum(repeated, shared)
     return repeated, similar_to

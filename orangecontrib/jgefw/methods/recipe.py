@@ -8,12 +8,27 @@ from ..solver.centred import Centred, Matrix
 from ..solver.graph import Neighbourhood, find_neighbourhood, laplacian
 from ..solver.progress import Reporter
 from ..solver.spectral import principal_components
+from .dependence import rank_scores
+from .encoding import Encoded
 
 MAX_DIMENSION = 40
 MAX_SPREAD = 35.0
-SPREAD_PER_VARIABLE = 0.15
+SPREAD_PER_VARIABLE = 0.2
 _N_COMPONENTS = 60
 _NARROW_UP_TO = 120
+
+
+def ranked_if_wide(encoded: Encoded, report: Reporter) -> Encoded:
+    """Ranks in place of values where columns far outnumber rows, as in gene expression.
+
+    There a few rows in the long tails of skewed columns would decide the fit, and it would matter
+    whether logarithms had been taken.
+    """
+    X = encoded.matrix
+    n, d = X.shape
+    if d <= max(5 * n, _NARROW_UP_TO):
+        return encoded
+    return replace(encoded, matrix=rank_scores(X, report).scaled(np.sqrt(X.power_sums(2))))
 
 
 @dataclass(frozen=True)
@@ -112,9 +127,10 @@ def emphasise(
     expressed = np.sort(per_variable, axis=0)[-n_best:].mean(axis=0)
     if expressed.max() < 1e-12:
         return np.ones(F.shape[1]), np.ones(len(variable))
-    # A narrow table has room for few features, so it must attend to the clearest directions.
+    # A narrow table has room for few features, so it attends to what most of them share.
     narrowness = max(0.0, 1 - SPREAD_PER_VARIABLE * d / MAX_SPREAD)
-    emphasis = prior * (expressed / expressed.max()) ** (0.5 + 0.75 * narrowness)
+    overall = per_variable.mean(axis=0)
+    emphasis = prior * expressed ** (0.5 * (1 - narrowness)) * overall ** (0.75 * narrowness)
     emphasis /= emphasis.max()
 
     chance_share = 2 * np.log(d / n_best) / n

@@ -6,6 +6,7 @@ from ..solver.centred import Centred
 from ..solver.progress import SILENT, Reporter
 
 STAND_IN_SHARE = 0.75**2
+OVERLAPS_AT_ONCE = 25
 
 
 def informative_rows(X: Centred, report: Reporter = SILENT) -> tuple[np.ndarray, np.ndarray]:
@@ -73,17 +74,25 @@ class Overlap:
         self._X, self._variable = X, variable
         self._totals = np.maximum(np.bincount(variable, X.power_sums(2), n_variables), 1e-300)
 
-    def with_variable(self, source: int) -> np.ndarray:
-        columns = self._X.columns(self._variable == source).dense()
-        values, vectors = np.linalg.eigh((columns.T @ columns).astype(float))
-        independent = values > 1e-5 * values.max(initial=0)
-        return self.with_directions(
-            columns @ (vectors[:, independent] / values[independent] ** 0.5)
-        )
+    def with_variables(self, sources: np.ndarray) -> dict[int, np.ndarray]:
+        """For each source, its overlap with every variable. One product serves them all."""
+        bases = [self._basis(source) for source in sources]
+        loadings = self._X.tdot(np.hstack(bases))
+        blocks = np.split(loadings, np.cumsum([basis.shape[1] for basis in bases])[:-1], axis=1)
+        return dict(zip(sources.tolist(), map(self._shares, blocks), strict=True))
 
     def with_directions(self, directions: np.ndarray) -> np.ndarray:
         """Each variable's share of variance along orthogonal directions no longer than 1."""
-        explained = (self._X.tdot(directions).astype(float) ** 2).sum(axis=1)
+        return self._shares(self._X.tdot(directions))
+
+    def _basis(self, source: int) -> np.ndarray:
+        columns = self._X.columns(np.flatnonzero(self._variable == source)).dense().astype(float)
+        values, vectors = np.linalg.eigh(columns.T @ columns)
+        independent = values > 1e-5 * values.max(initial=0)
+        return columns @ (vectors[:, independent] / np.sqrt(values[independent]))
+
+    def _shares(self, loadings: np.ndarray) -> np.ndarray:
+        explained = np.einsum("ij,ij->i", loadings, loadings, dtype=float)
         return np.minimum(
             np.bincount(self._variable, explained, len(self._totals)) / self._totals, 1
         )

@@ -1,20 +1,27 @@
 """A matrix with centred columns, whose sparse form stays sparse."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
 
-Matrix = np.ndarray | sparse.csc_array
+Matrix: TypeAlias = np.ndarray | sparse.csc_array
+
+_LARGEST_GRAM = 1200
 
 
 @dataclass(frozen=True)
 class Centred:
-    """Stands for `values - means`. Dense values are stored centred, with means of zero."""
+    """Stands for `values - means`. Dense values are stored centred, with means of zero.
+
+    `gram` is X'X, if it has been worth keeping.
+    """
 
     values: Matrix
     means: np.ndarray
+    gram: np.ndarray | None = None
 
     @classmethod
     def of(cls, values: Matrix) -> "Centred":
@@ -40,18 +47,27 @@ class Centred:
     def tdot(self, right: np.ndarray) -> np.ndarray:
         """X' @ right."""
         right = right.astype(self.values.dtype, copy=False)
-        return self.values.T @ (right - right.mean(axis=0) if self.is_sparse else right)
+        if self.is_sparse:
+            return self.values.T @ (right - right.mean(axis=0))
+        return (right.T @ self.values).T
 
     def cross(self, other: "Centred") -> np.ndarray:
         """X' @ other, dense."""
+        if other is self and self.gram is not None:
+            return self.gram
         product = self.values.T @ other.values
         if self.is_sparse:
             return product.toarray() - np.outer(self.shape[0] * self.means, other.means)
         return product
 
+    def with_gram_if_small(self) -> "Centred":
+        """With X'X at hand, products no longer depend on the number of rows."""
+        n, d = self.shape
+        return replace(self, gram=self.cross(self)) if d <= min(n, _LARGEST_GRAM) else self
+
     def gram_operator(self) -> Callable[[np.ndarray], np.ndarray]:
         """M -> X'X M, through X'X itself if that is small."""
-        if self.shape[1] <= min(self.shape[0], 600):
+        if self.gram is not None or self.shape[1] <= min(self.shape[0], 600):
             return self.cross(self).__matmul__
         return lambda right: self.tdot(self.dot(right))
 
@@ -66,6 +82,8 @@ class Centred:
 
     def power_sums(self, power: int, axis: int = 0) -> np.ndarray:
         """Sum of the entries raised to `power` (2 or more), per column (axis 0) or row (axis 1)."""
+        if self.gram is not None and (power, axis) == (2, 0):
+            return self.gram.diagonal()
         if not self.is_sparse:
             subscripts = ",".join(["ij"] * power) + "->" + "ji"[axis]
             return np.einsum(subscripts, *[self.values] * power).astype(float)
@@ -77,10 +95,10 @@ class Centred:
         return excess.sum(axis=axis) + base
 
     def columns(self, which: np.ndarray | slice) -> "Centred":
-        means = self.means[which]
         if isinstance(which, np.ndarray) and which.dtype == bool and which.all():
             return self
-        return Centred(self.values[:, which], means)
+        gram = None if self.gram is None else self.gram[which][:, which]
+        return Centred(self.values[:, which], self.means[which], gram)
 
     def rows(self, which: np.ndarray) -> "Centred":
         """The given rows, centred anew."""
@@ -91,7 +109,8 @@ class Centred:
     def scaled(self, factors: np.ndarray | float, dtype: type | None = None) -> "Centred":
         factors = np.broadcast_to(factors, self.shape[1]).astype(dtype or self.values.dtype)
         values = self.values * factors
-        return Centred(values.tocsc() if self.is_sparse else values, self.means * factors)
+        gram = None if self.gram is None else self.gram * np.outer(factors, factors)
+        return Centred(values.tocsc() if self.is_sparse else values, self.means * factors, gram)
 
     def with_unit_columns(self) -> "Centred":
         norms = np.sqrt(np.maximum(self.power_sums(2), 0))

@@ -1,6 +1,7 @@
 """The JGEFW objective (Zhang and Zhang, 2021), in the notation of doc/method.md.
 
-    sum_ij e_ij S_ij + sum_i alpha_i ||S_i||^2 + 2 beta tr(F'LF) + gamma ||X Omega W - H F Lambda||^2
+    sum_ij e_ij S_ij  +  sum_i alpha_i ||S_i||^2  +  2 beta tr(F'LF)
+        +  gamma ||X Omega W - H F Lambda||^2
 
 The paper has one alpha for all rows, and Lambda = I.
 """
@@ -31,6 +32,8 @@ class Problem:
     def prediction(self, W: np.ndarray, omega: np.ndarray) -> np.ndarray:
         """X Omega W."""
         active = np.flatnonzero(omega)
+        if 4 * len(active) > len(omega):
+            return self.X.dot(omega[:, None] * W)
         return self.X.columns(active).dot(omega[active, None] * W[active])
 
 

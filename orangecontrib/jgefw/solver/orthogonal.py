@@ -31,7 +31,9 @@ def power_iteration(
         trial = polar(shift * M - AM + B)
         A_trial = apply_A(trial)
         trial_value = np.vdot(trial, A_trial - 2 * B)
-        if trial_value <= value:
+        if abs(trial_value - value) <= 1e-15 * abs(value):
+            break
+        if trial_value < value:
             M, AM, value = trial, A_trial, trial_value
         else:
             shift *= 2

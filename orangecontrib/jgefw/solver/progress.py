@@ -16,7 +16,7 @@ class Terms(NamedTuple):
 
 @dataclass(frozen=True)
 class Progress:
-    """How far a computation has come. `history` holds JGEFW's objective at each iteration so far."""
+    """How far a computation has come. As an iteration of JGEFW ends, `history` has them all."""
 
     fraction: float
     phase: str
@@ -47,6 +47,10 @@ class Reporter:
         return Reporter(
             self.callback, phase or self.phase, self._overall(start), self._overall(end)
         )
+
+    def relay(self, progress: Progress) -> None:
+        """As the callback of an inner computation, passes its progress on."""
+        self(progress.fraction)
 
     def _overall(self, fraction: float) -> float:
         return self.start + fraction * (self.end - self.start)

@@ -9,6 +9,8 @@ from .graph import laplacian
 from .progress import SILENT, Reporter
 
 _EXACT_UP_TO = 400
+_SPARE = 10
+_NEARLY_ZERO = 0.01
 
 
 def principal_components(
@@ -36,24 +38,31 @@ def principal_components(
 def initial_embedding(
     S: sparse.csr_array, X: Centred, c: int, rng: np.random.Generator, report: Reporter = SILENT
 ) -> np.ndarray:
-    """The c lowest eigenvectors of the Laplacian of S, the constant one first."""
+    """The c lowest eigenvectors of the Laplacian of S, the constant one first.
+
+    If more than c eigenvalues are zero, or nearly so, the choice among their vectors would be an
+    accident, so it takes the mixes of them along which X varies most.
+    """
     n = S.shape[0]
     n_pieces, piece = connected_components(S, directed=False)
     sizes = np.bincount(piece)
     indicators = sparse.csr_array((sizes[piece] ** -0.5, (np.arange(n), piece)))
-    constant = np.full((n, 1), n**-0.5)
-
-    # Every mix of the pieces' indicators is an eigenvector; take those the data varies most along.
     largest = np.argsort(-sizes, kind="stable")[: max(c, 100)]
-    contrasts = indicators[:, largest].toarray()
-    mixes = np.linalg.qr(np.sqrt(sizes[largest, None]), mode="complete")[0][:, 1:]
-    contrasts = contrasts @ mixes
-    loadings = X.tdot(contrasts).astype(float)
-    contrasts = contrasts @ np.linalg.eigh(loadings.T @ loadings)[1][:, ::-1]
-    if n_pieces >= c:
-        return np.hstack([constant, contrasts[:, : c - 1]])
-    smooth = _lowest_eigenvectors(laplacian(S), indicators, c - n_pieces, rng, report)
-    return np.hstack([constant, contrasts, smooth])
+    without_constant = np.linalg.qr(np.sqrt(sizes[largest, None]), mode="complete")[0][:, 1:]
+    directions = _by_variance(indicators[:, largest] @ without_constant, X)
+    if n_pieces < c:
+        count = min(c + _SPARE, n) - n_pieces
+        values, smooth = _lowest_eigenvectors(laplacian(S), indicators, count, rng, report)
+        n_taken = max(c - n_pieces, int((values < _NEARLY_ZERO).sum()))
+        directions = np.hstack([directions, smooth[:, :n_taken]])
+        if directions.shape[1] >= c:
+            directions = _by_variance(directions, X)
+    return np.hstack([np.full((n, 1), n**-0.5), directions[:, : c - 1]])
+
+
+def _by_variance(directions: np.ndarray, X: Centred) -> np.ndarray:
+    loadings = X.tdot(directions).astype(float)
+    return directions @ np.linalg.eigh(loadings.T @ loadings)[1][:, ::-1]
 
 
 def _lowest_eigenvectors(
@@ -62,16 +71,18 @@ def _lowest_eigenvectors(
     count: int,
     rng: np.random.Generator,
     report: Reporter,
-) -> np.ndarray:
-    """Those after L's null space, by Chebyshev-filtered subspace iteration when L is large.
+) -> tuple[np.ndarray, np.ndarray]:
+    """Eigenvalues and vectors after L's null space; by Chebyshev filtering when L is large.
 
-    Unlike Lanczos, this takes a fixed time and is untroubled by nearly equal eigenvalues.
+    Unlike Lanczos, that takes a fixed time and is untroubled by nearly equal eigenvalues. The
+    last few vectors are only rough.
     """
-    n, n_null = null.shape
+    n = L.shape[0]
     top = 2 * L.diagonal().max()
-    if n <= _EXACT_UP_TO or count + 10 >= n - n_null:
-        return np.linalg.eigh((L + 2 * top * (null @ null.T)).toarray())[1][:, :count]
-    basis = rng.standard_normal((n, count + 10))
+    if n <= _EXACT_UP_TO:
+        values, basis = np.linalg.eigh((L + 2 * top * (null @ null.T)).toarray())
+        return values[:count], basis[:, :count]
+    basis = rng.standard_normal((n, count))
     cutoff, rounds, degree = 0.05 * top, 6, 20
     for round_ in range(rounds):
         # Maps the unwanted eigenvalues into [-1, 1], where Chebyshev polynomials stay small.
@@ -85,8 +96,7 @@ def _lowest_eigenvectors(
         basis = _orthonormal(basis - null @ (null.T @ basis))
         values, rotation = np.linalg.eigh(basis.T @ (L @ basis))
         basis, cutoff = basis @ rotation, min(values[-1], 0.05 * top)
-    basis = basis[:, :count]
-    return _orthonormal(basis - null @ (null.T @ basis))
+    return values, _orthonormal(basis - null @ (null.T @ basis))
 
 
 def _orthonormal(columns: np.ndarray) -> np.ndarray:

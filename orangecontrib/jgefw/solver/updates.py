@@ -10,6 +10,7 @@ from .progress import SILENT, Reporter
 from .weights import WEIGHT_SOLVERS, WeightProblem
 
 INNER_STEPS = 10
+_NEWCOMERS = 200
 
 
 def update_embedding(problem: Problem, state: State, steps: int = INNER_STEPS) -> np.ndarray:
@@ -68,12 +69,25 @@ def update_weights(
     problem: Problem, state: State, solver: str = "gradient", report: Reporter = SILENT
 ) -> np.ndarray:
     """omega, by lowering the same regression error, which is convex in it, on the simplex."""
-    whole = WeightProblem.of(problem.X, state.W, problem.target(state.F))
-    working = whole.worth_working_on(state.omega)
-    part, start = whole.restricted_to(working), state.omega[working]
+    target = problem.target(state.F)
+    working = _working_set(problem, state, target)
+    part = WeightProblem.of(problem.X.columns(working), state.W[working], target)
+    start = state.omega[working]
     solved = WEIGHT_SOLVERS[solver](part, start, report)
     if part.value(solved) > part.value(start):
         return state.omega
     omega = np.zeros_like(state.omega)
     omega[working] = solved
     return omega
+
+
+def _working_set(problem: Problem, state: State, target: np.ndarray) -> np.ndarray:
+    """The features with weight, and those without that the gradient most wants to give some."""
+    active = state.omega > 0
+    if active.all():
+        return active
+    residual = problem.prediction(state.W, state.omega) - target
+    gradient = np.einsum("ij,ij->i", problem.X.tdot(residual), state.W)
+    wanted = np.flatnonzero(~active & (gradient < gradient @ state.omega))
+    active[wanted[np.argsort(gradient[wanted])[:_NEWCOMERS]]] = True
+    return active

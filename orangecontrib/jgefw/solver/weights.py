@@ -24,20 +24,8 @@ class WeightProblem:
     def of(cls, X: Centred, W: np.ndarray, target: np.ndarray) -> "WeightProblem":
         return cls(X, W, np.einsum("ij,ij->i", X.tdot(target), W))
 
-    def restricted_to(self, features: np.ndarray) -> "WeightProblem":
-        return WeightProblem(self.X.columns(features), self.W[features], self.s[features])
-
-    def worth_working_on(self, omega: np.ndarray) -> np.ndarray:
-        """The features with weight, and those without whose gradient says they should gain some."""
-        active = omega > 0
-        if active.all():
-            return active
-        prediction = self.X.columns(active).dot(omega[active, None] * self.W[active])
-        gradient = np.einsum("ij,ij->i", self.X.tdot(prediction), self.W) - self.s
-        return active | (gradient < gradient @ omega)
-
     def apply_Q(self, omega: np.ndarray) -> np.ndarray:
-        if len(omega) <= self.explicit_up_to:
+        if self.X.gram is not None or len(omega) <= self.explicit_up_to:
             return self._Q @ omega
         return np.einsum("ij,ij->i", self.X.tdot(self.X.dot(omega[:, None] * self.W)), self.W)
 

@@ -8,7 +8,7 @@ import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
 
 from .. import methods
-from ..evaluation.experiment import Curve, Experiment, relay
+from ..evaluation.experiment import Curve, Experiment
 from ..methods.base import Selector
 from ..solver.progress import SILENT, Reporter
 from .columns import Matrix, inspect_columns, to_matrix
@@ -133,16 +133,16 @@ def prepare(data: Table, report: Reporter = SILENT) -> Labelled:
 
 def evaluate(experiment: Experiment, entry: Entry, report: Reporter = SILENT) -> Outcome:
     if entry.method == ALL:
-        score = experiment.all_features(callback=relay(report))
+        score = experiment.all_features(callback=report.relay)
         count = experiment.n_features
         return Outcome((Curve((count,), (tuple(range(count)),), (score,), 0.0),))
     if entry.method != RANDOM:
-        return Outcome((experiment.evaluate(entry.selector(), callback=relay(report)),))
+        return Outcome((experiment.evaluate(entry.selector(), callback=report.relay),))
     curves = []
     for seed in range(N_RANDOM_RANKINGS):
         share = report.part(seed / N_RANDOM_RANKINGS, (seed + 1) / N_RANDOM_RANKINGS)
         selector = methods.RandomFeatures(random_state=seed)
-        curves.append(experiment.evaluate(selector, callback=relay(share)))
+        curves.append(experiment.evaluate(selector, callback=share.relay))
     return Outcome(tuple(curves))
 
 

@@ -1,0 +1,59 @@
+"""JGEFW with one extension or another switched off, and the controls beside it."""
+
+import numpy as np
+from fastcan import FastCan
+from sklearn.decomposition import PCA
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from orangecontrib.jgefw import JGEFW
+from orangecontrib.jgefw.solver.loop import Solution, initial_state
+
+RANDOM = "Random features"
+
+
+class WithoutSolver(JGEFW):
+    """Every extension, but the weights stay equal and the embedding stays as it started."""
+
+    def _solve(self, problem, F, report):
+        state = initial_state(problem, F)
+        return Solution(state, (), True, state.omega)
+
+
+# Each takes the true number of classes.
+_SELECTORS = {
+    "JGEFW": lambda c: JGEFW(),
+    "JGEFW, told the number of classes": lambda c: JGEFW(n_clusters=c),
+    "JGEFW, told twice that number": lambda c: JGEFW(n_clusters=2 * c),
+    "Without standardising": lambda c: JGEFW(standardize=False),
+    "Without the screen": lambda c: JGEFW(screen=False),
+    "Without denoising": lambda c: JGEFW(denoise=False),
+    "Without the spread": lambda c: JGEFW(spread=None),
+    "Without the weighted target": lambda c: JGEFW(weighted_target=False),
+    "Without merit order": lambda c: JGEFW(merit_order=False),
+    "Without the solver": lambda c: WithoutSolver(),
+    "As published, told the number of classes": lambda c: JGEFW.published(n_clusters=c),
+}
+VARIANTS = (*_SELECTORS, "fastcan", RANDOM)
+
+
+def orders(variant, X, categorical=None, n_classes=None):
+    """The features from best to worst: one list, or ten for the random control."""
+    if variant == RANDOM:
+        return [np.random.default_rng(seed).permutation(X.shape[1]) for seed in range(10)]
+    if variant == "fastcan":
+        return [_fastcan(X)]
+    selector = _SELECTORS[variant](n_classes).set_params(categorical_features=categorical)
+    return [np.argsort(selector.fit(X).ranking_)]
+
+
+def _fastcan(X):
+    """Its unsupervised use: the features that best span the leading principal components."""
+    X = make_pipeline(SimpleImputer(), StandardScaler()).fit_transform(X)
+    # It can choose no more features than are linearly independent.
+    count = min(100, np.linalg.matrix_rank(X) - 1)
+    components = PCA(min(10, max(1, X.shape[1] // 4)), random_state=0).fit_transform(X)
+    chosen = FastCan(count, verbose=0).fit(X, components).indices_
+    rest = np.random.default_rng(0).permutation(np.setdiff1d(np.arange(X.shape[1]), chosen))
+    return np.r_[chosen, rest]

@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+from scipy import sparse
+from sklearn.datasets import load_iris, load_wine, make_circles
+
+from benchmarks.planted import PLANTED, UNRELATED, clusters, three_groups
+from orangecontrib.jgefw import JGEFW, assess
+from orangecontrib.jgefw.methods import LaplacianScore, RandomFeatures, Stopped
+
+
+def p_value(X, categorical=False, **options):
+    selector = RandomFeatures(categorical_features=np.full(X.shape[1], categorical))
+    return assess(selector, X, n_resamples=1, **options).p_value
+
+
+def test_unrelated_tables_get_even_p_values():
+    rng = np.random.default_rng(0)
+    p = np.array([p_value(*make(rng), n_permutations=19) for make in [*UNRELATED.values()] * 20])
+    assert (p <= 0.05).mean() <= 0.08
+    assert 0.4 < p.mean() < 0.65
+
+
+def test_repeated_rows_and_copied_columns_are_not_structure():
+    rng = np.random.default_rng(0)
+    tables = rng.standard_normal((10, 60, 8))
+    assert np.median([p_value(np.c_[X, 2 * X[:, 0]].repeat(3, axis=0)) for X in tables]) > 0.2
+
+
+@pytest.mark.parametrize("name", PLANTED)
+def test_a_few_real_columns_among_noise_are_enough(name):
+    assert p_value(PLANTED[name](np.random.default_rng(100))[0]) <= 0.05
+
+
+def test_real_tables_and_curves_get_the_smallest_p_value():
+    for X in load_iris().data, load_wine().data, make_circles(200, noise=0.05, random_state=0)[0]:
+        assert p_value(X) == 0.01
+        assert p_value(sparse.csr_array(X), n_permutations=9) == 0.1
+
+
+def test_a_real_choice_is_stable_and_one_among_noise_is_not():
+    rng = np.random.default_rng(0)
+    X, real = clusters(rng, 150, 3, 5, 100)
+    stability = assess(JGEFW(), X).stability(5)
+    assert stability[real].min() >= 0.9 and stability[~real].max() <= 0.1
+    noise = X[:, ~real]
+    assert assess(JGEFW(), noise).stability(5)[JGEFW(5).fit(noise).get_support()].mean() < 0.5
+
+
+def test_a_stand_in_counts_as_the_feature_itself():
+    X, real = three_groups(np.random.default_rng(0))
+    assert_array_equal(assess(JGEFW(), X).stability(1), real)
+
+
+@pytest.mark.parametrize("selector", [JGEFW(), LaplacianScore()])
+def test_it_repeats_and_leaves_the_selector_unfitted(selector):
+    first, second = (assess(selector, load_wine().data, n_resamples=3) for _ in range(2))
+    assert_array_equal(first.stability(3), second.stability(3))
+    assert first.stability(13).min() == 1
+    assert not hasattr(selector, "n_features_in_")
+
+
+@pytest.mark.parametrize("X", [np.ones((5, 3)), np.eye(2), np.arange(30.0)[:, None]])
+def test_a_table_with_nothing_to_relate_gets_no_credit(X):
+    assert assess(JGEFW(), X).p_value == 1
+
+
+@pytest.mark.parametrize("moment", [0.1, 0.5, 0.95])
+def test_it_can_be_stopped(moment):
+    with pytest.raises(Stopped):
+        assess(JGEFW(), load_wine().data, callback=lambda progress: progress.fraction >= moment)
