@@ -53,7 +53,7 @@ def test_units_change_nothing():
 @SEEDS
 def test_the_order_of_rows_and_columns_changes_nothing(seed):
     rng = np.random.default_rng(seed)
-    for X in WINE, WINE > WINE.mean(axis=0), clusters(rng, 80, 3, 150, 50)[0]:
+    for X in WINE, WINE.mean(axis=0) < WINE, clusters(rng, 80, 3, 150, 50)[0]:
         rows, columns = rng.permutation(len(X)), rng.permutation(X.shape[1])
         assert set(columns[list(best(X[rows][:, columns], 4))]) == best(X, 4)
 

@@ -126,7 +126,7 @@ def test_projection_update_agrees_with_dense_power_iteration(form, n_idle):
 @pytest.mark.parametrize("solver", ["gradient", "alm"])
 @pytest.mark.parametrize("d", [6, 30])
 def test_both_weight_solvers_reach_the_minimum_even_from_a_corner(form, solver, d):
-    problem, state = make(15, d, 3, seed=3, scale=0.15 if form == "sparse" else 0.05, form=form)
+    problem, state = make(15, d, 3, seed=3, scale=0.3 if form == "sparse" else 0.05, form=form)
     X, target = problem.X.dense(), state.F - state.F.mean(axis=0)
     expected = on_simplex(lambda omega: ((X * omega @ state.W - target) ** 2).sum(), d)
     assert 1 < (expected > 1e-6).sum() < d

@@ -205,7 +205,7 @@ class JGEFW(Selector):
         self, fitted: Encoded, layout: recipe.Layout, rng: np.random.Generator, report: Reporter
     ) -> tuple[Problem, np.ndarray]:
         """The problem to solve, and the F to start from."""
-        X, variable = fitted.matrix, fitted.variable
+        X = fitted.matrix
         n, d = X.shape
         near = recipe.neighbourhood(
             layout.coordinates if self.denoise else X.values,
@@ -214,22 +214,20 @@ class JGEFW(Selector):
             local=self.denoise,
             report=report.part(0, 0.6),
         )
-        automatic = self.n_clusters == "auto"
         # F holds the constant vector, so one dimension would leave nothing to fit.
-        wanted = layout.dimension() if automatic else max(2, int(self.n_clusters))
-        if not automatic and self.weighted_target and layout.n_above_noise >= wanted:
-            # c groups span only c - 1 directions, and this table has more.
-            wanted += 1
+        given = None if self.n_clusters == "auto" else max(2, int(self.n_clusters))
+        wanted = given if given and not self.weighted_target else layout.dimension(given)
         self.n_components_ = c = min(wanted, d, max(n - 1, 2), MAX_CLUSTERS)
         F = initial_embedding(near.matrix(near.links()), X, c, rng, report.part(0.6, 1))
 
         emphasis, scales = np.ones(c), np.ones(d)
         if self.weighted_target:
-            prior = recipe.clarity(near, F, self.n_neighbors) if automatic else 1.0
-            emphasis, scales = recipe.emphasise(X, variable, F, prior)
+            prior = recipe.clarity(near, F, self.n_neighbors)
+            prior[: given or 0] = 1
+            emphasis, scales = recipe.emphasise(fitted, F, prior)
         self.spread_ = None
         if self.spread is not None:
-            by_rule = recipe.automatic_spread(len(np.unique(variable)))
+            by_rule = recipe.automatic_spread(len(np.unique(fitted.variable)))
             self.spread_ = by_rule if self.spread == "auto" else float(self.spread)
             squares = X.power_sums(2) if self.standardize else X.power_sums(2).mean()
             scales *= self.spread_ * np.sqrt(np.mean(emphasis**2) / np.maximum(squares, 1e-300))

@@ -12,7 +12,7 @@ from .repeats import OVERLAPS_AT_ONCE, STAND_IN_SHARE, Overlap
 from .screen import Screening
 
 MAX_COMPARED = 200
-SUGGESTED_SHARE = 0.9
+SUGGESTED_SHARE = 0.7
 HELD_BACK_CEILING = 0.02
 _REPEAT_DISCOUNT = 0.6
 _HELD_BACK = ("constant", "rare", "noise", "humps")
@@ -95,7 +95,7 @@ def _repeats(
 
 
 def _holding_most(scores: np.ndarray) -> int:
-    """How many of the best hold most of the merit; two at least, so that they can be plotted."""
-    merit = np.sort(scores**2)[::-1][:MAX_COMPARED]
-    count = 1 + int(np.searchsorted(merit.cumsum(), SUGGESTED_SHARE * merit.sum()))
+    """How many of the best hold most of the score; two at least, so that they can be plotted."""
+    totals = np.sort(scores)[::-1][:MAX_COMPARED].cumsum()
+    count = 1 + int(np.searchsorted(totals, SUGGESTED_SHARE * totals[-1]))
     return min(max(count, 2), len(scores))

@@ -51,10 +51,16 @@ class Layout:
             scores = _shrunk(scores, variances, n_above_noise)
         return cls((scores / max(abs(scores).max(), 1e-300)).astype(np.float32), n_above_noise)
 
-    def dimension(self) -> int:
+    def dimension(self, n_clusters: int | None) -> int:
         """A generous dimension for F; the emphasis mutes the directions that are too many."""
         most = min(len(self.coordinates) / 10, MAX_DIMENSION)
-        return int(max(3, min(1 + 1.5 * self.n_above_noise, most)))
+        automatic = int(max(3, min(1 + 1.5 * self.n_above_noise, most)))
+        if n_clusters is None:
+            return automatic
+        # c groups span c - 1 directions. If the table has more, some may be the groups' own.
+        if self.n_above_noise < n_clusters:
+            return n_clusters
+        return max(n_clusters + 1, min(3 * n_clusters, automatic))
 
     def leading(self) -> np.ndarray:
         return self.coordinates[:, : max(self.n_above_noise, 2)].astype(float)
@@ -112,14 +118,13 @@ def clarity(near: Neighbourhood, F: np.ndarray, n_neighbors: int) -> np.ndarray:
     return (1 + (roughness / tolerated) ** 4) ** -0.5
 
 
-def emphasise(
-    X: Centred, variable: np.ndarray, F: np.ndarray, prior: np.ndarray | float
-) -> tuple[np.ndarray, np.ndarray]:
+def emphasise(encoded: Encoded, F: np.ndarray, prior: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Lambda, which favours the directions that some variables express well, and column scales.
 
     The scales favour the columns that follow those directions. They matter most where chance
     alone fits well: with many columns and few rows.
     """
+    X, variable = encoded.matrix, encoded.variable
     shares = X.tdot(F - F.mean(axis=0)) ** 2 / np.maximum(X.power_sums(2), 1e-300)[:, None]
     per_variable = np.maximum.reduceat(shares, np.flatnonzero(np.diff(variable, prepend=-1)))
     n, d = len(F), len(per_variable)
@@ -135,4 +140,6 @@ def emphasise(
 
     chance_share = 2 * np.log(d / n_best) / n
     relevance = (shares @ emphasis**2) ** min(1.0, 4 * chance_share + 0.4 * narrowness)
+    # A few rows that share rare words are easily fitted, and say little about the table.
+    relevance *= np.clip(encoded.support / (0.1 * n), 1e-3, 1)
     return emphasis, relevance / np.sort(relevance)[-np.clip(d // 4, 1, 50) :].mean()

@@ -17,7 +17,7 @@ SPARSE_FENCE = 0.9
 def _cells(X: Matrix, columns: np.ndarray) -> np.ndarray:
     """A fresh dense copy of the columns, one in each row."""
     return np.array(
-        X[:, columns].T.toarray() if sparse.issparse(X) else X.T[columns], float, order="C"
+        X[:, columns].T.toarray() if sparse.issparse(X) else X.T[columns], dtype=float, order="C"
     )
 
 

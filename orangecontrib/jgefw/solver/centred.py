@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
 
-Matrix: TypeAlias = np.ndarray | sparse.csc_array
+# A NumPy array or a SciPy sparse array, which has no type information.
+Matrix: TypeAlias = Any
 
 _LARGEST_GRAM = 1200
 

@@ -44,5 +44,5 @@ def largest_eigenvalue(apply_A: Operator, size: int) -> float:
     """A rough estimate, from below, for a positive semi-definite A."""
     vector = np.random.default_rng(0).standard_normal((size, 1))
     for _ in range(6):
-        vector = apply_A(vector / max(np.linalg.norm(vector), 1e-300))
+        vector = apply_A(vector / (np.linalg.norm(vector) or 1.0))
     return float(np.linalg.norm(vector))
