@@ -21,10 +21,17 @@ def test_unrelated_tables_get_even_p_values():
     assert 0.4 < p.mean() < 0.65
 
 
-def test_repeated_rows_and_copied_columns_are_not_structure():
+def test_repeated_rows_copied_columns_and_shared_gaps_are_not_structure():
     rng = np.random.default_rng(0)
-    tables = rng.standard_normal((10, 60, 8))
+    tables = rng.lognormal(size=(10, 60, 8))
+    tables[:, :20, :4] = np.nan
     assert np.median([p_value(np.c_[X, 2 * X[:, 0]].repeat(3, axis=0)) for X in tables]) > 0.2
+
+
+def test_drop_outs_in_a_survey_of_tick_boxes_are_not_structure():
+    tables = 1.0 * (np.random.default_rng(0).random((10, 200, 30)) < 0.1)
+    tables[:, :60, 15:] = np.nan
+    assert np.median([p_value(X) for X in tables]) > 0.2
 
 
 @pytest.mark.parametrize("name", PLANTED)

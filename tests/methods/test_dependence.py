@@ -5,7 +5,8 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.stats import spearmanr
 
-from orangecontrib.jgefw.methods.dependence import crowd_test, pair_test, rank_scores
+from orangecontrib.jgefw.methods.dependence import crowd_test, pair_test
+from orangecontrib.jgefw.methods.ranks import rank_scores
 from orangecontrib.jgefw.solver.centred import Centred
 
 

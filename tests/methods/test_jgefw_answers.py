@@ -21,7 +21,8 @@ def best(X, k, **parameters):
 def test_iris_gives_its_petals_first():
     selector = JGEFW().fit(load_iris().data)
     assert list(selector.get_support(indices=True)) == [2, 3]
-    assert selector.similar_to_[3] == 2 and selector.similar_to_[1] == -1
+    first, second = np.argsort(selector.ranking_)[:2]
+    assert list(selector.similar_to_[[first, second, 1]]) == [-1, first, -1]
 
 
 @SEEDS
@@ -33,6 +34,13 @@ def test_the_top_three_cover_three_signals_in_five_copies(seed, noise, two_value
     signals = np.sign(signals) if two_valued else signals
     X = signals.repeat(5, axis=1) + noise * rng.standard_normal((200, 15))
     assert {column // 5 for column in best(X, 3)} == {0, 1, 2}
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_signal_in_two_columns_is_not_buried_under_one_in_eight(seed):
+    rng = np.random.default_rng(seed)
+    X = 6 * rng.integers(2, size=(200, 2)).repeat([8, 2], axis=1) + rng.standard_normal((200, 10))
+    assert JGEFW().fit(X).get_support()[8:].any()
 
 
 @pytest.mark.parametrize("make", [JGEFW, JGEFW.published])
@@ -56,6 +64,14 @@ def test_the_order_of_rows_and_columns_changes_nothing(seed):
     for X in WINE, WINE.mean(axis=0) < WINE, clusters(rng, 80, 3, 150, 50)[0]:
         rows, columns = rng.permutation(len(X)), rng.permutation(X.shape[1])
         assert set(columns[list(best(X[rows][:, columns], 4))]) == best(X, 4)
+
+
+@SEEDS
+@pytest.mark.parametrize("make", [JGEFW, JGEFW.published])
+def test_neither_position_nor_rounding_reaches_the_weights(seed, make):
+    columns = np.random.default_rng(seed).permutation(13)
+    X = WINE / WINE.std(axis=0)
+    assert_allclose(make().fit(X[:, columns]).weights_, make().fit(X).weights_[columns], atol=1e-3)
 
 
 @pytest.mark.parametrize("name", PLANTED)
@@ -92,6 +108,41 @@ def test_a_copy_does_not_vouch_for_noise_or_double_a_real_column():
     assert list(selector.status_[13:]) == ["noise", "noise", "related"]
     assert selector.similar_to_[15] == 6 and selector.weights_[15] == 0
     assert_allclose(selector.weights_[:13], JGEFW().fit(WINE).weights_, atol=0.02)
+
+
+@pytest.mark.parametrize("kind", UNRELATED)
+def test_gaps_that_columns_share_do_not_relate_them(kind):
+    rng = np.random.default_rng(0)
+    X, categorical = UNRELATED[kind](rng)
+    X[rng.random(len(X)) < 0.3, X.shape[1] // 2 :] = np.nan
+    selector = JGEFW(categorical_features=np.full(X.shape[1], categorical)).fit(X)
+    assert "related" not in selector.status_
+
+
+@SEEDS
+def test_many_gaps_make_no_groups_of_their_own(seed):
+    rng = np.random.default_rng(seed)
+    X, real = three_groups(rng)
+    X[rng.random(X.shape) < 0.2] = np.nan
+    selector = JGEFW(4).fit(X)
+    assert_allclose(JGEFW().fit(X[:, ::-1]).scores_[::-1], selector.scores_, atol=1e-3)
+    assert_array_equal(selector.get_support(), real)
+    assert selector.n_clusters_ == 3
+
+
+@pytest.mark.parametrize("n_values", [2, 3])
+def test_categories_that_agree_perfectly_are_structure(n_values):
+    agreeing = (np.arange(90)[:, None] + np.arange(4)) % n_values
+    X, real = among_noise(agreeing, 8, np.random.default_rng(0))
+    selector = JGEFW(4, categorical_features=real).fit(X)
+    assert_array_equal(selector.get_support(), real)
+    assert_array_equal(selector.status_ == "related", real)
+
+
+def test_the_columns_of_a_small_distant_group_are_found():
+    X = np.random.default_rng(0).standard_normal((500, 12))
+    X[:15, 8:] += 8
+    assert list(np.flatnonzero(JGEFW().fit(X).status_ == "related")) == [8, 9, 10, 11]
 
 
 def test_a_lone_column_with_humps_ranks_between_the_related_and_the_noise():
@@ -160,6 +211,11 @@ def test_the_groups_shown_are_those_a_person_would_see(seed):
         )
     ]
     assert shown[0] in (2, 3) and shown[1:] == [3, 3, 4, 1]
+
+
+def test_two_groups_that_touch_are_still_told_apart():
+    tables = [three_groups(np.random.default_rng(seed))[0] for seed in range(20)]
+    assert {JGEFW().fit(X).n_clusters_ for X in tables} == {3}
 
 
 @pytest.mark.parametrize("n_clusters", [2, 6, 12])

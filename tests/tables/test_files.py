@@ -144,6 +144,11 @@ def test_missing_value_code(tmp_path, rows, code):
     assert "q1" in used(columns) and data.get_column("q1")[5] == code
 
 
+def test_two_codes_do_not_hide_each_other(tmp_path, rows):
+    rows[6][7], rows[70][7] = 99, 98
+    assert "may mean missing" in told(inspect_columns(read_back(tmp_path, rows)), "warning")
+
+
 def test_an_age_of_99_is_no_code(tmp_path, rows):
     rows[6][6] = 99
     assert not told(inspect_columns(read_back(tmp_path, rows)), "warning")

@@ -1,13 +1,13 @@
 """A permutation test of whether a table's columns are related to each other at all."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 
-from ..methods.dependence import rank_scores, with_curves
 from ..methods.encoding import Encoded
-from ..methods.repeats import first_copy
+from ..methods.ranks import Ranked
 from ..methods.screen import is_common
 from ..solver.centred import Centred
 from ..solver.progress import Reporter
@@ -27,17 +27,18 @@ def relatedness_p_value(
     n, d = encoded.matrix.shape
     if len(np.unique(encoded.variable)) < 2:
         return 1.0
-    rows = rng.permutation(n)[: np.clip(_CELLS // d, *_ROWS)]
-    Z = rank_scores(Centred.of(encoded.matrix.rows(rows).dense()))
-    original = first_copy(Z) == np.arange(d)
-    Z, variable = Z.columns(original), encoded.variable[original]
-    if 2 * len(variable) <= _MAX_PAIRED:
-        Z, source = with_curves(Z)
-        variable = variable[source]
-    variable = np.unique(variable, return_inverse=True)[1]
+    encoded = encoded.rows(rng.permutation(n)[: np.clip(_CELLS // d, *_ROWS)])
+    encoded = replace(encoded, matrix=Centred.of(encoded.matrix.dense()))
+    ranked = Ranked.of(encoded, report.part(0, 0))
+    columns = np.flatnonzero(ranked.witness)
+    Z = ranked.ranks.columns(columns)
+    if 3 * len(columns) <= _MAX_PAIRED:
+        Z, columns = ranked.with_shapes(columns)
+    variable = np.unique(encoded.variable[columns], return_inverse=True)[1]
 
     statistics = [_statistics(Z.values.T, variable)]
-    for done, shuffled in enumerate(islice(_shuffles(Z.values.T, variable, rng), n_permutations)):
+    shuffles = _shuffles(Z.values.T, variable, ranked.gaps(columns), rng)
+    for done, shuffled in enumerate(islice(shuffles, n_permutations)):
         report(done / n_permutations)
         statistics.append(_statistics(shuffled, variable))
 
@@ -53,19 +54,26 @@ def _within_budget(encoded: Encoded, rng: np.random.Generator) -> np.ndarray:
 
 
 def _shuffles(
-    columns: np.ndarray, variable: np.ndarray, rng: np.random.Generator
+    columns: np.ndarray, variable: np.ndarray, gaps: np.ndarray | None, rng: np.random.Generator
 ) -> Iterator[np.ndarray]:
-    """Endless shuffles of columns that are in random order; those of one variable stay together."""
+    """Endless shuffles, in which one variable's columns stay together and gaps stay in place."""
     d, n = columns.shape
     n_variables = variable.max() + 1
-    rotations = np.lib.stride_tricks.sliding_window_view(np.hstack([columns, columns]), n, axis=1)
-    while True:
-        if columns.size <= _SHUFFLED_UP_TO:
-            orders = rng.permuted(np.tile(np.arange(n), (n_variables, 1)), axis=1)
-            yield np.take_along_axis(columns, orders[variable], axis=1)
-        else:
-            # As exact a test, and far cheaper. It loses a little power: some pairs stay aligned.
+    if gaps is None and columns.size > _SHUFFLED_UP_TO:
+        # The rows are in random order, so rotating gives as exact a test, and a far cheaper one.
+        # It loses a little power, since some pairs stay aligned.
+        rotations = np.lib.stride_tricks.sliding_window_view(np.tile(columns, 2), n, axis=1)
+        while True:
             yield rotations[np.arange(d), rng.integers(n, size=n_variables)[variable]]
+    missing = np.zeros((d, n), dtype=bool) if gaps is None else gaps.T
+    starts = n * np.arange(d)[:, None]
+    known_first = starts + np.argsort(missing, axis=1, kind="stable")
+    cells = columns.ravel()
+    while True:
+        keys = rng.random((n_variables, n), dtype=np.float32)[variable] + 2 * missing
+        shuffled = np.empty_like(cells)
+        shuffled[known_first] = cells[starts + np.argsort(keys, axis=1)]
+        yield shuffled.reshape(d, n)
 
 
 def _statistics(columns: np.ndarray, variable: np.ndarray) -> tuple[float, float, float]:

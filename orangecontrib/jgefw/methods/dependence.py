@@ -1,7 +1,8 @@
 """Tests of whether a column depends on others, against shuffling that column's rows.
 
 Each approximates the permutation distribution from its moments, so nothing here is random, and
-the order of rows and columns cannot matter. Columns are centred and of unit length.
+the order of rows and columns cannot matter. Columns are centred and of unit length, and 0 at
+their `gaps`. Columns that share their gaps correlate more widely by chance: fewer rows count.
 """
 
 import numpy as np
@@ -14,44 +15,12 @@ from ..solver.progress import SILENT, Reporter
 _MIN_CROWD = 6
 
 
-def rank_scores(X: Centred, report: Reporter = SILENT) -> Centred:
-    """Unit columns of centred ranks, with ties averaged. Sparse columns keep their values."""
-    if X.is_sparse:
-        return X.with_unit_columns()
-    n, d = X.shape
-    ranks = np.empty((d, n), dtype=np.float32)
-    for block in gen_batches(d, max(1, 50_000 // n)):
-        report(block.start / d)
-        cells = np.ascontiguousarray(X.values.T[block])
-        order = (np.argsort(cells, axis=1) + n * np.arange(len(cells))[:, None]).ravel()
-        ordered = cells.ravel()[order]
-        starts = np.r_[True, ordered[1:] != ordered[:-1]]
-        starts[::n] = True
-        first = np.flatnonzero(starts)
-        lengths = np.diff(first, append=len(starts))
-        ranks[block].ravel()[order] = np.repeat(first % n + (lengths - n) / 2, lengths)
-    return Centred(ranks.T, np.zeros(d, dtype=np.float32)).with_unit_columns()
-
-
-def with_curves(Z: Centred) -> tuple[Centred, np.ndarray]:
-    """Rank scores followed by their squares, and the column that each came from.
-
-    The squares reveal dependence that has no trend, as in a ring or a parabola.
-    """
-    n, d = Z.shape
-    if Z.is_sparse:
-        return Z, np.arange(d)
-    squares = Centred.of(Z.values**2).values
-    squares -= Z.values * np.einsum("ij,ij->j", squares, Z.values)
-    sizes = np.linalg.norm(squares, axis=0)
-    # The square of a two-valued column is only that column again.
-    curved = np.flatnonzero(sizes > 0.1 / np.sqrt(n))
-    both = np.hstack([Z.values, squares[:, curved] / sizes[curved]])
-    return Centred.of(both), np.r_[:d, curved]
-
-
 def crowd_test(
-    Z: Centred, variable: np.ndarray, crowd: np.ndarray, report: Reporter = SILENT
+    Z: Centred,
+    variable: np.ndarray,
+    crowd: np.ndarray,
+    gaps: np.ndarray | None = None,
+    report: Reporter = SILENT,
 ) -> np.ndarray:
     """P-values for many weak links: a column's sum of squared correlations with the `crowd`.
 
@@ -88,13 +57,24 @@ def crowd_test(
     second = max(squares - m * level**2, 1e-12)
     third = max(cubes - 3 * level * squares + 2 * m * level**3, 0)
     kurtosis = _excess_kurtosis(Z)
-    variance = 2 * second / (m * (m + 2)) + kurtosis * members.power_sums(2, axis=1).var() / n
-    z = (sums - own_sums - level + n_own / m) / np.sqrt(variance)
+    diagonal = members.power_sums(2, axis=1)
+    variance = 2 * second / (m * (m + 2)) + kurtosis * diagonal.var() / n
+    expected = level - n_own / m
+    if gaps is not None:
+        shares = _known_shares(gaps)
+        with_gaps = (n / m) * (diagonal.astype(np.float32) @ shares - n_own * shares.max(axis=0))
+        variance *= np.maximum(with_gaps / np.maximum(expected, 1e-12), 1) ** 2
+        expected = with_gaps
+    z = (sums - own_sums - expected) / np.sqrt(variance)
     return _upper_tail(z, np.sqrt(8) * third / second**1.5 + 2 * kurtosis / n)
 
 
 def pair_test(
-    Z: Centred, variable: np.ndarray, tested: np.ndarray, report: Reporter = SILENT
+    Z: Centred,
+    variable: np.ndarray,
+    tested: np.ndarray,
+    gaps: np.ndarray | None = None,
+    report: Reporter = SILENT,
 ) -> np.ndarray:
     """P-values for one strong link: a column's largest correlation with another variable."""
     n, d = Z.shape
@@ -102,11 +82,14 @@ def pair_test(
     # Ranks without ties are uniform, and have a kurtosis of 1.8.
     spread_out = (abs(n * Z.power_sums(4) - 1.8) < 0.1) & (heaviness < 0.1)
     n_partners = np.maximum(d - np.bincount(variable)[variable], 1)
+    shares = None if gaps is None else _known_shares(gaps)
     p = np.ones(d)
     for block in gen_batches(d, 500):
         report(block.start / d)
         columns = block.start + np.flatnonzero(tested[block])
         strength = abs(Z.columns(columns).cross(Z))
+        if shares is not None:
+            strength /= np.sqrt(np.maximum(n * shares[:, columns].T @ shares, 1))
         strength[variable[columns, None] == variable] = 0
         partner = strength.argmax(axis=1)
         r = np.minimum(strength[np.arange(len(columns)), partner].astype(float), 1 - 1e-9)
@@ -118,6 +101,12 @@ def pair_test(
         tail = np.where(spread_out[columns] & spread_out[partner], np.sqrt(student * heavy), heavy)
         p[columns] = 2 * tail * n_partners[columns]
     return p
+
+
+def _known_shares(gaps: np.ndarray) -> np.ndarray:
+    """Each cell's share of its column's known cells."""
+    known = (~gaps).astype(np.float32)
+    return known / np.maximum(known.sum(axis=0), 1)
 
 
 def _excess_kurtosis(Z: Centred) -> np.ndarray:

@@ -11,6 +11,7 @@ from .scaling import Categories, Numbers, SparseNumbers
 
 SPARSE_BELOW = 0.25
 _CELLS_PER_BLOCK = 200_000
+_LARGEST_MASK_OF_SPARSE = 10_000_000
 
 
 @dataclass(frozen=True)
@@ -18,18 +19,22 @@ class Encoded:
     """The columns that stand for a table's variables. A constant variable has none.
 
     `variable` says whose each column is, and `support` in how many rows that variable differs
-    from its usual value. A variable's columns are adjacent.
+    from its usual value. A variable's columns are adjacent. `gaps` marks the filled cells, if
+    there are any, except in a large sparse table.
     """
 
     matrix: Centred
     variable: np.ndarray
     support: np.ndarray
+    gaps: np.ndarray | None = None
 
     def columns(self, which: np.ndarray) -> "Encoded":
-        return Encoded(self.matrix.columns(which), self.variable[which], self.support[which])
+        gaps = None if self.gaps is None else self.gaps[:, which]
+        return Encoded(self.matrix.columns(which), self.variable[which], self.support[which], gaps)
 
     def rows(self, which: np.ndarray) -> "Encoded":
-        return Encoded(self.matrix.rows(which), self.variable, self.support)
+        gaps = None if self.gaps is None else self.gaps[which]
+        return Encoded(self.matrix.rows(which), self.variable, self.support, gaps)
 
 
 class Encoder:
@@ -73,7 +78,16 @@ class Encoder:
         values = self.transform(X, report)
         zeros = np.zeros(values.shape[1], dtype=self._dtype)
         matrix = Centred.of(values) if sparse.issparse(values) else Centred(values, zeros)
-        return Encoded(matrix, self.variable, self._support)
+        return Encoded(matrix, self.variable, self._support, self._gaps(X))
+
+    def _gaps(self, X: Matrix) -> np.ndarray | None:
+        if self._is_sparse and X.shape[0] * X.shape[1] > _LARGEST_MASK_OF_SPARSE:
+            return None
+        # Only NaN differs from itself, and this comparison keeps a sparse matrix sparse.
+        gaps = X != X
+        if not gaps.sum():
+            return None
+        return (gaps.toarray() if sparse.issparse(gaps) else gaps)[:, self.variable]
 
     def transform(self, X: Matrix, report: Reporter = SILENT) -> Matrix:
         X = self._in_working_form(X)

@@ -26,14 +26,17 @@ def count_groups(points: np.ndarray, piece: np.ndarray, rng: np.random.Generator
         return 1
     distances = squareform(pdist(points))
     silhouettes = _silhouettes(points, distances, range(2, most + 1))
-    best = 2 + int(np.argmax(silhouettes))
+    # Any number of cuts suits a long, smooth cloud, so many groups must be clearly better than few.
+    best = 2 + int(np.argmax(silhouettes * (1 - 0.02 * np.maximum(np.arange(2, most + 1) - 4, 0))))
     cloud = rng.standard_normal(points.shape) * points.std(axis=0)
-    lead = silhouettes.max() - _silhouettes(cloud, squareform(pdist(cloud)), range(best, best + 1))
+    lead = silhouettes[best - 2] - _silhouettes(
+        cloud, squareform(pdist(cloud)), range(best, best + 1)
+    )
 
     # Separate pieces of the graph are groups even if they are not round.
     sizes = np.bincount(piece)
     sizeable = 2 <= len(sizes) <= most and sizes.min() >= max(10, len(piece) / 100)
-    overruled = len(sizes) < best and lead >= 0.25
+    overruled = len(sizes) < best and (lead >= 0.25 or silhouettes[best - 2] > 0.6)
     if sizeable and not overruled and _silhouette(distances, piece[sample]) > silhouettes.max() / 2:
         return len(sizes)
     return best if lead > 0.03 + 0.5 / np.sqrt(len(points)) else 1
@@ -42,16 +45,20 @@ def count_groups(points: np.ndarray, piece: np.ndarray, rng: np.random.Generator
 def partition(
     embedding: np.ndarray, points: np.ndarray, piece: np.ndarray, count: int, report: Reporter
 ) -> np.ndarray:
-    """Labels from 0, largest group first: the graph's pieces if there are `count` of them.
+    """The graph's pieces if there are `count` of them.
 
     Otherwise k-means on the embedding, from Ward's clusters. The rows' own positions have a small
     say, for the embedding may have fewer dimensions than there are groups.
     """
-    labels = piece
     if count == 1:
-        labels = np.zeros_like(piece)
-    elif piece.max() + 1 != count:
-        labels = _k_means(np.hstack([_unit(embedding), 0.3 * _unit(points)]), count, report)
+        return np.zeros_like(piece)
+    if piece.max() + 1 == count:
+        return piece
+    return _k_means(np.hstack([_unit(embedding), 0.3 * _unit(points)]), count, report)
+
+
+def largest_first(labels: np.ndarray) -> np.ndarray:
+    """The same groups, numbered from 0 by falling size."""
     return np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels]
 
 

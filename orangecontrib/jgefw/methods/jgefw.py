@@ -63,8 +63,8 @@ class JGEFW(Selector):
     it.
 
     >>> from sklearn.datasets import load_iris
-    >>> JGEFW(1).fit(load_iris().data).get_support(indices=True)
-    array([2])
+    >>> JGEFW(2).fit(load_iris().data).get_support(indices=True)
+    array([2, 3])
     """
 
     spread_: float | None
@@ -173,7 +173,7 @@ class JGEFW(Selector):
         linking = report.part(0.35, 0.6, "Linking similar rows")
         if self.standardize:
             fitted = recipe.ranked_if_wide(fitted, linking.part(0, 0))
-        layout = recipe.Layout.of(fitted.matrix, rng, linking.part(0, 0.2))
+        layout = recipe.Layout.of(fitted, rng, linking.part(0, 0.2))
         problem, F = self._pose(fitted, layout, rng, linking.part(0.2, 1))
         solution = self._solve(problem, F, report.part(0.6, 0.9, "Fitting"))
 
@@ -192,14 +192,15 @@ class JGEFW(Selector):
 
         grouping = report.part(0.95, 1, "Grouping rows")
         labels = self._group(layout, problem, solution, rng, grouping)
+        labels = groups.largest_first(labels[equal_row])
         self.n_clusters_, self.labels_ = int(labels.max()) + 1, np.zeros(n, dtype=int)
         if len(sampled) < n and self.n_clusters_ > 1:
-            centres = groups.centroids(encoder.transform(sample[rows], grouping), labels)
+            centres = groups.centroids(encoder.transform(sample, grouping), labels)
             centres *= screening.fitted
             for block in gen_batches(n, _rows_per_block(X)):
                 grouping(block.start / n)
                 self.labels_[block] = groups.nearest_centre(encoder.transform(X[block]), centres)
-        self.labels_[sampled] = labels[equal_row]
+        self.labels_[sampled] = labels
 
     def _pose(
         self, fitted: Encoded, layout: recipe.Layout, rng: np.random.Generator, report: Reporter

@@ -1,6 +1,6 @@
 """From a fit to scores, a ranking and a suggested count."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -49,7 +49,9 @@ def judge(
     weights = np.bincount(owner, solution.state.omega, n_variables)
     lifetime = np.bincount(owner, solution.lifetime, n_variables)
     overlap = Overlap(encoded.matrix, encoded.variable, n_variables)
-    relevance = np.sqrt(overlap.with_directions(problem.target(solution.state.F)))
+    # A milder emphasis than the fit's lets lesser directions order the features without weight.
+    structure = replace(problem, emphasis=np.sqrt(problem.emphasis)).target(solution.state.F)
+    relevance = np.sqrt(overlap.with_directions(structure))
     worth = np.maximum(relevance * _influence(weights, lifetime), 1e-12)
     repeated, similar_to = _repeats(worth, leading, overlap, report)
     scores = weights if by_weight_alone else np.sqrt(worth * (1 - _REPEAT_DISCOUNT * repeated))
@@ -74,7 +76,10 @@ def _influence(weights: np.ndarray, lifetime: np.ndarray) -> np.ndarray:
 
 
 def _repeats(
-    worth: np.ndarray, candidates: np.ndarray, overlap: Overlap, report: Reporter
+    worth: np.ndarray,
+    candidates: np.ndarray,
+    overlap: Overlap,
+    report: Reporter,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The most of each candidate that a better one accounts for, and its first stand-in or -1."""
     remaining = candidates.copy()

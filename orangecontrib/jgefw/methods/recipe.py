@@ -8,8 +8,8 @@ from ..solver.centred import Centred, Matrix
 from ..solver.graph import Neighbourhood, find_neighbourhood, laplacian
 from ..solver.progress import Reporter
 from ..solver.spectral import principal_components
-from .dependence import rank_scores
 from .encoding import Encoded
+from .ranks import rank_scores
 
 MAX_DIMENSION = 40
 MAX_SPREAD = 35.0
@@ -28,7 +28,8 @@ def ranked_if_wide(encoded: Encoded, report: Reporter) -> Encoded:
     n, d = X.shape
     if d <= max(5 * n, _NARROW_UP_TO):
         return encoded
-    return replace(encoded, matrix=rank_scores(X, report).scaled(np.sqrt(X.power_sums(2))))
+    ranks = rank_scores(X, encoded.gaps, report)
+    return replace(encoded, matrix=ranks.scaled(np.sqrt(X.power_sums(2))))
 
 
 @dataclass(frozen=True)
@@ -39,13 +40,17 @@ class Layout:
     n_above_noise: int
 
     @classmethod
-    def of(cls, X: Centred, rng: np.random.Generator, report: Reporter) -> "Layout":
+    def of(cls, encoded: Encoded, rng: np.random.Generator, report: Reporter) -> "Layout":
+        X = encoded.matrix
         n, d = X.shape
         scores, variances = principal_components(X, _N_COMPONENTS, rng, report)
         noise_edge = X.power_sums(2).mean() * (1 + np.sqrt(d / n)) ** 2
         n_above_noise = int((variances > noise_edge).sum())
         if d <= _NARROW_UP_TO:
-            blurred = Centred.of(_blurred(X.dense(), rng))
+            cells = X.dense()
+            if encoded.gaps is not None:
+                cells = _completed(cells, encoded.gaps, max(n_above_noise, 1), report.part(1, 1))
+            blurred = Centred.of(_blurred(cells, encoded.gaps, rng))
             scores = principal_components(blurred, _N_COMPONENTS, rng)[0]
         else:
             scores = _shrunk(scores, variances, n_above_noise)
@@ -66,7 +71,16 @@ class Layout:
         return self.coordinates[:, : max(self.n_above_noise, 2)].astype(float)
 
 
-def _blurred(cells: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def _completed(cells: np.ndarray, gaps: np.ndarray, rank: int, report: Reporter) -> np.ndarray:
+    """Fill gaps from the leading components. At the mean they would make groups of their own."""
+    for _ in range(10):
+        report(0)
+        axes = np.linalg.eigh(cells.T @ cells)[1][:, -rank:]
+        cells = np.where(gaps, cells @ axes @ axes.T, cells)
+    return cells
+
+
+def _blurred(cells: np.ndarray, gaps: np.ndarray | None, rng: np.random.Generator) -> np.ndarray:
     """Spread each column's equal values evenly over the step between its usual values.
 
     Otherwise any yes/no column cuts the graph in two and ranks first for it, and equal rows are
@@ -75,9 +89,10 @@ def _blurred(cells: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     n, d = cells.shape
     steps = np.zeros(d)
     for j, column in enumerate(cells.T):
-        values, counts = np.unique(column, return_counts=True)
+        known = column if gaps is None or gaps[:, j].all() else column[~gaps[:, j]]
+        values, counts = np.unique(known, return_counts=True)
         commonest = np.argsort(-counts, kind="stable")
-        n_usual = max(2, 1 + np.searchsorted(counts[commonest].cumsum(), 0.9 * n))
+        n_usual = max(2, 1 + np.searchsorted(counts[commonest].cumsum(), 0.9 * len(known)))
         steps[j] = np.diff(np.sort(values[commonest[:n_usual]])).min(initial=np.ptp(values))
     # Noise goes to the columns by their contents, so that their order cannot matter.
     places = np.argsort(np.argsort(np.sqrt(np.arange(n)) @ cells))

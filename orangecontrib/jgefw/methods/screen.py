@@ -7,9 +7,10 @@ from sklearn.utils import gen_batches
 
 from ..solver.centred import Centred
 from ..solver.progress import SILENT, Reporter
-from .dependence import crowd_test, pair_test, rank_scores, with_curves
+from .dependence import crowd_test, pair_test
 from .encoding import Encoded
-from .repeats import first_copy, sample_rows
+from .ranks import Ranked
+from .repeats import sample_rows
 
 FALSE_DISCOVERY_RATE = 0.01
 MIN_ROWS = 16
@@ -48,7 +49,7 @@ def screen(encoded: Encoded, rng: np.random.Generator, report: Reporter = SILENT
         status[common] = np.select([related, humps], ["related", "humps"], "noise")
 
     # With no related columns the model still runs, on the best that there are.
-    choices = (original & (status == "related"), original, np.ones(d, bool))
+    choices = (original & (status == "related"), status == "related", original, np.ones(d, bool))
     fitted = next(choice for choice in choices if _count(encoded.variable[choice]) >= 2)
     return Screening(status, p_values, fitted)
 
@@ -60,43 +61,45 @@ def is_common(encoded: Encoded) -> np.ndarray:
 
 def _test(encoded: Encoded, report: Reporter) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Per column: whether it is related, the p-value, and whether it is not a mere copy."""
-    Z = rank_scores(encoded.matrix, report.part(0, 0.2))
+    ranked = Ranked.of(encoded, report.part(0, 0.2))
+    Z, witness = ranked.ranks, ranked.witness
     variable = np.unique(encoded.variable, return_inverse=True)[1]
     width = np.bincount(variable)[variable]
-    source = first_copy(Z)
-    original = source == np.arange(len(source))
+    columns = np.arange(len(variable))
+    source = np.where(witness, columns, ranked.source)
 
-    crowd = original
-    p_crowd = crowd_test(Z, variable, crowd, report.part(0.2, 0.4))
-    p_pair = _pair_p_values(Z, variable, original, p_crowd, report.part(0.4, 0.7))
+    crowd = witness
+    p_crowd = crowd_test(Z, variable, crowd, encoded.gaps, report.part(0.2, 0.4))
+    p_pair = _pair_p_values(ranked, variable, p_crowd, report.part(0.4, 0.7))
     for repeat in range(3):
         if repeat:
-            p_crowd = crowd_test(Z, variable, crowd, report.part(0.6 + repeat / 10, 1))
+            p_crowd = crowd_test(
+                Z, variable, crowd, encoded.gaps, report.part(0.6 + repeat / 10, 1)
+            )
         p = np.ones(variable.max() + 1)
         np.minimum.at(p, variable, 2 * width * np.minimum(p_crowd, p_pair)[source])
         related = _discoveries(p)[variable]
         # A crowd with less noise in it makes a sharper test.
-        before, crowd = crowd.sum(), related & original
+        before, crowd = crowd.sum(), related & witness
         if not crowd.any() or abs(crowd.sum() - before) <= 0.1 * before:
             break
-    return related, p[variable], np.isin(variable, variable[original])
+    return related, p[variable], np.isin(variable, variable[ranked.source == columns])
 
 
 def _pair_p_values(
-    Z: Centred, variable: np.ndarray, original: np.ndarray, p_crowd: np.ndarray, report: Reporter
+    ranked: Ranked, variable: np.ndarray, p_crowd: np.ndarray, report: Reporter
 ) -> np.ndarray:
     """Pairs cost d squared, so only the likeliest columns are paired, and only if in doubt."""
     certain = p_crowd < 1e-12
     p = np.where(certain, p_crowd, 1.0)
-    pool = np.flatnonzero(original)
+    pool = np.flatnonzero(ranked.witness)
     pool = pool[np.argsort(p_crowd[pool], kind="stable")[:_MAX_PAIRED_COLUMNS]]
     if certain[pool].all():
         return p
-    paired, owner = Z.columns(pool), pool
+    paired, owner = ranked.ranks.columns(pool), pool
     if 2 * len(pool) <= _MAX_PAIRED_COLUMNS:
-        paired, place = with_curves(paired)
-        owner = pool[place]
-    p_paired = pair_test(paired, variable[owner], ~certain[owner], report)
+        paired, owner = ranked.with_shapes(pool)
+    p_paired = pair_test(paired, variable[owner], ~certain[owner], ranked.gaps(owner), report)
     np.minimum.at(p, owner, p_paired * np.bincount(owner)[owner])
     return p
 

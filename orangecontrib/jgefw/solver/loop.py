@@ -21,9 +21,13 @@ class Solution:
 
 
 def initial_state(problem: Problem, F: np.ndarray) -> State:
-    d = problem.X.shape[1]
-    W = polar(problem.X.tdot(problem.target(F)).astype(float))
-    return State(problem.neighbourhood.links(), F, W, np.full(d, 1 / d))
+    d, c = problem.X.shape[1], F.shape[1]
+    B = problem.X.tdot(problem.target(F)).astype(float)
+    # H removes F's constant column, which would leave that column of W to rounding errors. A
+    # nudge gives any such column to the features that the target needs least.
+    least_needed = np.argsort((B**2).sum(axis=1), kind="stable")[:c]
+    B[least_needed, np.arange(c)] += 1e-6 * (abs(B).max() or 1.0)
+    return State(problem.neighbourhood.links(), F, polar(B), np.full(d, 1 / d))
 
 
 def solve(

@@ -40,9 +40,13 @@ def power_iteration(
     return M
 
 
-def largest_eigenvalue(apply_A: Operator, size: int) -> float:
-    """A rough estimate, from below, for a positive semi-definite A."""
-    vector = np.random.default_rng(0).standard_normal((size, 1))
+def largest_eigenvalue(apply_A: Operator, guess: np.ndarray) -> float:
+    """A rough estimate, from below, for a positive semi-definite A.
+
+    It starts from the longest column of `guess`. A random start would let the order of the
+    features change the step, and so the path.
+    """
+    vector = guess[:, [np.argmax((guess**2).sum(axis=0))]]
     for _ in range(6):
         vector = apply_A(vector / (np.linalg.norm(vector) or 1.0))
     return float(np.linalg.norm(vector))

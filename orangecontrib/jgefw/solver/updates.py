@@ -58,7 +58,8 @@ def update_projection(
 
     B = np.vstack([weighted.tdot(problem.target(state.F)), padding])
     start = np.vstack([state.W[active], stand_in])
-    solved = power_iteration(apply_A, B, start, largest_eigenvalue(apply_gram, n_active), steps)
+    shift = largest_eigenvalue(apply_gram, B[:n_active]) or 1.0
+    solved = power_iteration(apply_A, B, start, shift, steps)
     W = np.empty_like(state.W)
     W[active] = solved[:n_active]
     W[~active] = idle @ ((directions / lengths) @ solved[n_active:])

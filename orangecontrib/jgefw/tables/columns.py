@@ -116,7 +116,7 @@ def to_matrix(columns: Columns) -> Matrix:
             f"and scoring needs at least {MIN_ROWS}."
         )
     if n_distinct < FEW_ROWS:
-        text = f"The table has only {n_distinct} distinct rows, so the ranking rests on little."
+        text = f"The table has only {n_distinct} distinct rows, which tell features apart poorly."
         notices.append(Notice("warning", text))
     if n_gaps := n_missing.sum() - n_empty * len(used):
         text = f"Gaps ({counted(n_gaps, 'cell')}) were filled for scoring; the output keeps them."

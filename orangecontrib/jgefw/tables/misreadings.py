@@ -178,7 +178,9 @@ def _missing_codes(data: Table, extent: Extents, report: Reporter) -> Iterator[M
     for columns, block in column_blocks(data.X, suspects, report):
         for j, values in zip(columns.tolist(), block, strict=True):
             rows = np.flatnonzero(values == codes[j])
-            rest = values[np.isfinite(values) & (values != codes[j])]
+            # Surveys put "refused" and "don't know" just below 99 or 999.
+            is_code = np.isin(values, codes[j] - np.arange(3 if codes[j] > 0 else 1))
+            rest = values[np.isfinite(values) & ~is_code]
             if not variables[j].is_continuous or len(rows) < min_cells or len(rest) < 5:
                 continue
             low, high = rest.min(), rest.max()

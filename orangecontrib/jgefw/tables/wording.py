@@ -49,10 +49,13 @@ def verdict(ranking: Ranking, assessment: Assessment | None) -> str:
 
     p = f"p = {assessment.p_value:.2f}"
     if looks_unrelated(assessment):
-        return (
+        sentence = (
             f"This table looks like unrelated columns: shuffled copies show as much structure "
             f"({p}). Do not rely on the ranking."
         )
+        if "humps" in status:
+            return f"{sentence} A feature with humps of its own may still be worth a look."
+        return sentence
     beyond_chance = f"more structure than its shuffled copies ({p})"
     if not screened:
         return f"The table has {beyond_chance}. Single features were not tested for noise."
