@@ -50,7 +50,7 @@ def judge(
     lifetime = np.bincount(owner, solution.lifetime, n_variables)
     overlap = Overlap(encoded.matrix, encoded.variable, n_variables)
     # A milder emphasis than the fit's lets lesser directions order the features without weight.
-    structure = replace(problem, emphasis=np.sqrt(problem.emphasis)).target(solution.state.F)
+    structure = replace(problem, emphasis=problem.emphasis**0.75).target(solution.state.F)
     relevance = np.sqrt(overlap.with_directions(structure))
     worth = np.maximum(relevance * _influence(weights, lifetime), 1e-12)
     repeated, similar_to = _repeats(worth, leading, overlap, report)

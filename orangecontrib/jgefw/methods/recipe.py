@@ -123,7 +123,7 @@ def neighbourhood(
 
 
 def automatic_spread(n_variables: int) -> float:
-    return float(np.clip(SPREAD_PER_VARIABLE * n_variables, 1, MAX_SPREAD))
+    return float(np.clip(SPREAD_PER_VARIABLE * n_variables, 0.8, MAX_SPREAD))
 
 
 def clarity(near: Neighbourhood, F: np.ndarray, n_neighbors: int) -> np.ndarray:
