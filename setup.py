@@ -38,8 +38,10 @@ setup(
         "dask": ["dask[distributed]"],
         "test": [
             "build",
+            "dask[distributed]",
             "hypothesis",
             "markdown-it-py",
+            "matplotlib",
             "mdit-py-plugins",
             "openpyxl",
             "pillow",

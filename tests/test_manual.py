@@ -1,0 +1,31 @@
+"""The manual's examples run, and its list of public names is whole."""
+
+import importlib
+import re
+from pathlib import Path
+
+import pytest
+from sklearn.datasets import load_iris
+
+from orangecontrib.jgefw import JGEFW
+
+DOC = Path(__file__).parents[1] / "doc"
+API = (DOC / "api.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("page", ["api.md", "other-selectors.md"])
+def test_the_examples_run(page):
+    blocks = re.findall(r"```python\n(.*?)```", (DOC / page).read_text(encoding="utf-8"), re.DOTALL)
+    assert blocks
+    exec("\n".join(blocks), {"__name__": "example"})
+
+
+@pytest.mark.parametrize("module", ["", ".tables", ".methods", ".evaluation"])
+def test_every_exported_name_is_listed(module):
+    names = importlib.import_module(f"orangecontrib.jgefw{module}").__all__
+    assert [name for name in names if f"`{name}`" not in API] == []
+
+
+def test_every_parameter_and_fitted_attribute_is_listed():
+    names = set(vars(JGEFW().fit(load_iris().data))) - {"n_features_in_"}
+    assert [name for name in names if f"`{name}`" not in API] == []
