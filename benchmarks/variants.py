@@ -8,6 +8,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from orangecontrib.jgefw import JGEFW
+from orangecontrib.jgefw.methods import RandomFeatures
 from orangecontrib.jgefw.solver.loop import Solution, initial_state
 
 RANDOM = "Random features"
@@ -41,7 +42,7 @@ VARIANTS = (*_SELECTORS, "fastcan", RANDOM)
 def orders(variant, X, categorical=None, n_classes=None):
     """The features from best to worst: one list, or ten for the random control."""
     if variant == RANDOM:
-        return [np.random.default_rng(seed).permutation(X.shape[1]) for seed in range(10)]
+        return [RandomFeatures(random_state=seed).fit(X).ranking_.argsort() for seed in range(10)]
     if variant == "fastcan":
         return [_fastcan(X)]
     selector = _SELECTORS[variant](n_classes).set_params(categorical_features=categorical)

@@ -19,6 +19,7 @@ from orangecontrib.jgefw.methods import (
     KMeansANOVA,
     LaplacianScore,
 )
+from orangecontrib.jgefw.methods.neighbourhoods import denoised
 from orangecontrib.jgefw.solver.graph import adaptive_graph
 
 C = 3
@@ -42,7 +43,7 @@ def assert_same_scores(selector, X, expected, tolerance=1e-3):
 
 
 def graph(X, k=10):
-    S = adaptive_graph(X, k).toarray()
+    S = adaptive_graph(denoised(X), k).toarray()
     return (S + S.T) / 2
 
 
@@ -57,7 +58,8 @@ def spectral_clusters(X):
 
 
 def neighbours(X, k):
-    return np.argsort(cdist(X, X), axis=1)[:, 1 : k + 1]
+    points = denoised(X)
+    return np.argsort(cdist(points, points), axis=1)[:, 1 : k + 1]
 
 
 def norms(A):

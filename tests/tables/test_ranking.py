@@ -121,6 +121,15 @@ def test_verdict_on_noise():
     assert wording.verdict(analysis.ranking, None) == "No feature stands out from noise."
 
 
+def test_verdict_on_noise_points_to_a_column_with_humps():
+    X = noise().X.copy()
+    X[::2, 0] += 10
+    *_, analysis = analyse(table_of(X), (), {})
+    assert wording.verdict(analysis.ranking, analysis.assessment).endswith(
+        "Do not rely on the ranking. A feature with humps of its own may still be worth a look."
+    )
+
+
 def test_a_repeat_names_the_chosen_feature():
     X = planted().X
     copy = X[:, 8] + np.random.default_rng(0).normal(0, 0.05, 90)

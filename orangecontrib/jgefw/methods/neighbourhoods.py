@@ -3,10 +3,21 @@
 import numpy as np
 from scipy import sparse
 
+from ..solver.centred import Centred
 from ..solver.graph import nearest_neighbours
-from ..solver.progress import Reporter
+from ..solver.progress import SILENT, Reporter
+from .encoding import Encoded
+from .recipe import Layout
 
 CELLS_PER_BATCH = 2_000_000
+
+
+def denoised(X: np.ndarray, report: Reporter = SILENT) -> np.ndarray:
+    """The coordinates in which JGEFW seeks neighbours, so that its rivals get as good a graph."""
+    n_rows, n_columns = X.shape
+    columns = Centred.of(X.astype(np.float32))
+    encoded = Encoded(columns, np.arange(n_columns), np.full(n_columns, n_rows))
+    return Layout.of(encoded, np.random.default_rng(0), report).coordinates.astype(float)
 
 
 def neighbourhoods(
@@ -14,7 +25,8 @@ def neighbourhoods(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each row's index followed by its neighbours', and the inner products among those rows."""
     n_rows, n_columns = X.shape
-    neighbours, _ = nearest_neighbours(X, min(n_neighbors, n_rows - 1), report.part(0, 0.8))
+    points = denoised(X, report.part(0, 0.3))
+    neighbours, _ = nearest_neighbours(points, min(n_neighbors, n_rows - 1), report.part(0.3, 0.8))
     members = np.column_stack([np.arange(n_rows), neighbours])
     size = members.shape[1]
     grams = np.empty((n_rows, size, size))

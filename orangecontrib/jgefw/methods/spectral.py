@@ -13,13 +13,14 @@ from sklearn.utils.extmath import randomized_svd
 
 from ..solver.graph import adaptive_graph
 from ..solver.progress import Reporter
+from .neighbourhoods import denoised
 
 LARGEST_DENSE_PROBLEM = 200
 
 
 def affinities(X: np.ndarray, n_neighbors: int, report: Reporter) -> sparse.csr_array:
     """The graph that JGEFW starts from, made symmetric."""
-    S = sparse.csr_array(adaptive_graph(X, n_neighbors, report))
+    S = adaptive_graph(denoised(X, report.part(0, 0.3)), n_neighbors, report.part(0.3, 1))
     return (S + S.T) / 2
 
 
