@@ -256,7 +256,7 @@ class TestCompare(base.WidgetTest):
 
 @in_canvas
 def test_a_workflow_saved_with_settings_version_1():
-    with Workflow.load(Path(__file__).with_name("compare-settings-version-1.ows")) as workflow:
+    with Workflow.load(Path(__file__).parents[1] / "released/version-1/compare.ows") as workflow:
         assert workflow.messages() == []
         results = workflow.received("Results", "Data")
         assert methods_in(results)[:3] == ["Laplacian Score", "DSRMR-style", "All features"]

@@ -52,7 +52,7 @@ def test_the_first_example():
 
 @in_canvas
 def test_settings_of_version_1_are_understood():
-    with Workflow.load(Path(__file__).with_name("settings-version-1.ows")) as workflow:
+    with Workflow.load(Path(__file__).parents[1] / "released/version-1/frozen.ows") as workflow:
         assert arrived(workflow) == ["max HR", "chest pain", "age"]
         widget = workflow.widget("JGEFW")
         fitted = widget.analysis.ranking.selector
@@ -140,3 +140,9 @@ def test_save_close_and_reopen(tmp_path):
         assert arrived(workflow) == frozen[:4]
         [(title, warning)] = workflow.messages()
         assert title == "JGEFW" and "noise 0" in warning
+
+
+@in_canvas
+def test_a_count_saved_at_version_1_is_kept():
+    with Workflow.load(Path(__file__).parents[1] / "released/version-1/best-three.ows") as workflow:
+        assert len(arrived(workflow)) == 3
