@@ -8,7 +8,7 @@ import pytest
 
 PACKAGE = "orangecontrib.jgefw"
 SOURCE = Path(__file__).parents[1] / "orangecontrib" / "jgefw"
-LAYERS = ["solver", "methods", "evaluation", "tables", "widgets"]
+LAYERS = ["linalg", "solver", "preparation", "methods", "evaluation", "tables", "widgets"]
 ORANGE = {"Orange", "orangecanvas", "orangewidget"}
 GUI = {"AnyQt", "pyqtgraph", "orangewidget", "Orange.widgets"}
 BINDINGS = {"PyQt5", "PyQt6", "PySide2", "PySide6"}
@@ -17,12 +17,13 @@ BINDINGS = {"PyQt5", "PyQt6", "PySide2", "PySide6"}
 def imports_of(layer):
     """The full name of everything that the layer imports, at any depth of its code."""
     names = set()
-    for path in (SOURCE / layer).glob("*.py"):
+    for path in (SOURCE / layer).rglob("*.py"):
+        package = ".".join([PACKAGE, *path.parent.relative_to(SOURCE).parts])
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.Import):
                 names |= {alias.name for alias in node.names}
             elif isinstance(node, ast.ImportFrom):
-                module = resolve_name("." * node.level + (node.module or ""), f"{PACKAGE}.{layer}")
+                module = resolve_name("." * node.level + (node.module or ""), package)
                 names |= {f"{module}.{alias.name}" for alias in node.names}
     return names
 

@@ -5,9 +5,9 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.stats import spearmanr
 
-from orangecontrib.jgefw.methods.dependence import crowd_test, pair_test
-from orangecontrib.jgefw.methods.ranks import rank_scores
-from orangecontrib.jgefw.solver.centred import Centred
+from orangecontrib.jgefw.linalg.centred import Centred
+from orangecontrib.jgefw.preparation.dependence import crowd_test, pair_test
+from orangecontrib.jgefw.preparation.ranks import rank_scores
 
 
 def test_rank_scores_give_spearmans_correlation_with_ties():

@@ -19,7 +19,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from orangecontrib.jgefw import JGEFW
-from orangecontrib.jgefw.methods import Stopped, TooLarge, jgefw
+from orangecontrib.jgefw.methods import Stopped, TooLarge
+from orangecontrib.jgefw.methods.jgefw import estimator
 
 WINE = load_wine()
 
@@ -31,7 +32,7 @@ def test_estimator_checks(estimator, check):
 
 
 def test_the_docstring_example_holds():
-    assert doctest.testmod(jgefw) == (0, 2)
+    assert doctest.testmod(estimator) == (0, 2)
 
 
 def test_it_works_in_a_searched_pipeline_with_pandas_output():

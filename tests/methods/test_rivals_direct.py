@@ -19,7 +19,7 @@ from orangecontrib.jgefw.methods import (
     KMeansANOVA,
     LaplacianScore,
 )
-from orangecontrib.jgefw.methods.neighbourhoods import denoised
+from orangecontrib.jgefw.methods.rivals.neighbourhoods import denoised
 from orangecontrib.jgefw.solver.graph import adaptive_graph
 
 C = 3

@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import strategies as st
 from scipy import sparse
 
-from orangecontrib.jgefw.solver.centred import Centred
+from orangecontrib.jgefw.linalg.centred import Centred
 from orangecontrib.jgefw.solver.graph import find_neighbourhood
 from orangecontrib.jgefw.solver.loop import initial_state
 from orangecontrib.jgefw.solver.model import Problem

@@ -7,11 +7,13 @@ from scipy import sparse
 from sklearn.datasets import make_blobs
 from sklearn.neighbors import NearestNeighbors
 
-from orangecontrib.jgefw.solver.centred import Centred
-from orangecontrib.jgefw.solver.graph import adaptive_graph, laplacian, nearest_neighbours
+from orangecontrib.jgefw.linalg.centred import Centred
+from orangecontrib.jgefw.linalg.components import principal_components
+from orangecontrib.jgefw.linalg.neighbours import nearest_neighbours
+from orangecontrib.jgefw.linalg.simplex import project_rows
+from orangecontrib.jgefw.solver.graph import adaptive_graph, laplacian
 from orangecontrib.jgefw.solver.orthogonal import polar
-from orangecontrib.jgefw.solver.simplex import project_rows
-from orangecontrib.jgefw.solver.spectral import initial_embedding, principal_components
+from orangecontrib.jgefw.solver.spectral import initial_embedding
 
 
 @given(st.lists(st.floats(-5, 5), min_size=1, max_size=12), st.sampled_from([0, 1e6]))

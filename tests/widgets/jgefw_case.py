@@ -11,7 +11,7 @@ from orangewidget.tests.utils import excepthook_catch
 from orangecontrib.jgefw import JGEFW
 from orangecontrib.jgefw.tables.ranking import Ranking
 from orangecontrib.jgefw.widgets.owjgefw import OWJGEFW
-from orangecontrib.jgefw.widgets.score_table import Column
+from orangecontrib.jgefw.widgets.selector.score_table import Column
 from tests.sample_tables import names_of
 
 PATIENCE = 120_000

@@ -10,11 +10,11 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVari
 from orangecanvas.scheme.readwrite import literal_dumps
 
 from orangecontrib.jgefw import JGEFW
-from orangecontrib.jgefw.solver.progress import Reporter, Stopped
-from orangecontrib.jgefw.widgets.advanced import PARAMETERS
-from orangecontrib.jgefw.widgets.controls import BEST_RANKED, SUGGESTED, THESE
+from orangecontrib.jgefw.progress import Reporter, Stopped
 from orangecontrib.jgefw.widgets.owjgefw import OWJGEFW
-from orangecontrib.jgefw.widgets.score_table import Column
+from orangecontrib.jgefw.widgets.selector.advanced import PARAMETERS
+from orangecontrib.jgefw.widgets.selector.controls import BEST_RANKED, SUGGESTED, THESE
+from orangecontrib.jgefw.widgets.selector.score_table import Column
 from tests.sample_tables import REAL, names_of, noise, planted, table_of, with_columns, with_values
 from tests.widgets import jgefw_case
 from tests.widgets.jgefw_case import held

@@ -8,8 +8,8 @@ from AnyQt.QtCore import QPointF, Qt
 from AnyQt.QtGui import QColor, QPalette, QTextDocumentFragment
 from AnyQt.QtTest import QTest
 
-from orangecontrib.jgefw.widgets.controls import THESE
-from orangecontrib.jgefw.widgets.score_table import Column
+from orangecontrib.jgefw.widgets.selector.controls import THESE
+from orangecontrib.jgefw.widgets.selector.score_table import Column
 from tests.sample_tables import REAL, planted, with_columns
 from tests.widgets import jgefw_case
 

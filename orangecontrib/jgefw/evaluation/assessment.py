@@ -9,16 +9,14 @@ from sklearn.base import clone
 from sklearn.utils import check_scalar, gen_batches
 
 from ..methods.base import Selector, generator
-from ..methods.encoding import Encoder
-from ..methods.merit import MAX_COMPARED
-from ..methods.repeats import (
+from ..methods.jgefw.merit import MAX_COMPARED
+from ..preparation.prepared import prepare
+from ..preparation.repeats import (
     OVERLAPS_AT_ONCE,
     STAND_IN_SHARE,
     Overlap,
-    informative_rows,
-    sample_rows,
 )
-from ..solver.progress import Callback, Reporter
+from ..progress import Callback, Reporter
 from .permutation import relatedness_p_value
 
 RESAMPLED_SHARE = 2 / 3
@@ -59,16 +57,11 @@ def assess(
     report = Reporter(callback, "Comparing with shuffled data")
     selector = clone(selector)
     table, categorical = selector._checked_input(X)
-    n, d = table.shape
+    d = table.shape[1]
     limit = getattr(selector, "max_rows", _MAX_ROWS)
-    if n > limit:
-        table = table[sample_rows(n, limit, rng)]
-
-    encoder = Encoder(table, categorical, True, report.part(0, 0.01))
-    encoded = encoder.encode(table, report.part(0.01, 0.02))
     # Copies of a row on both sides of a split would pass for stability.
-    rows = informative_rows(encoded.matrix)[0]
-    encoded = encoded.rows(rows)
+    prepared = prepare(table, categorical, True, limit, rng, report.part(0, 0.02))
+    encoded, rows = prepared.encoded, prepared.sampled[prepared.rows]
     p_value = relatedness_p_value(encoded, n_permutations, rng, report.part(0.02, 0.2))
 
     rankings = []

@@ -14,8 +14,8 @@ from sklearn.base import clone
 from sklearn.utils import check_array
 
 from ..methods.base import Selector, TooLarge
-from ..methods.mcfs import MCFS
-from ..solver.progress import SILENT, Callback, Reporter
+from ..methods.rivals.mcfs import MCFS
+from ..progress import SILENT, Callback, Reporter
 from .kmeans import Score, score_kmeans
 
 MAX_CLUSTERED_CELLS = 50_000_000

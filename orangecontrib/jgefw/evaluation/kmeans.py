@@ -8,7 +8,7 @@ from sklearn import config_context
 from sklearn.cluster import KMeans
 from threadpoolctl import ThreadpoolController
 
-from ..solver.progress import SILENT, Reporter
+from ..progress import SILENT, Reporter
 from .metrics import clustering_accuracy, normalized_mutual_information
 
 

@@ -6,11 +6,11 @@ from itertools import islice
 
 import numpy as np
 
-from ..methods.encoding import Encoded
-from ..methods.ranks import Ranked
-from ..methods.screen import is_common
-from ..solver.centred import Centred
-from ..solver.progress import Reporter
+from ..linalg.centred import Centred
+from ..preparation.encoding import Encoded
+from ..preparation.ranks import Ranked
+from ..preparation.screen import is_common
+from ..progress import Reporter
 
 _MAX_COLUMNS = 10_000
 _MAX_PAIRED = 200
@@ -29,7 +29,7 @@ def relatedness_p_value(
         return 1.0
     encoded = encoded.rows(rng.permutation(n)[: np.clip(_CELLS // d, *_ROWS)])
     encoded = replace(encoded, matrix=Centred.of(encoded.matrix.dense()))
-    ranked = Ranked.of(encoded, report.part(0, 0))
+    ranked = Ranked.of(encoded, report.paused())
     columns = np.flatnonzero(ranked.witness)
     Z = ranked.ranks.columns(columns)
     if 3 * len(columns) <= _MAX_PAIRED:

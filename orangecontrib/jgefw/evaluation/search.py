@@ -11,8 +11,8 @@ from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid
 
 from ..methods.base import Selector
-from ..methods.random_features import RandomFeatures
-from ..solver.progress import Callback, Reporter
+from ..methods.rivals.random_features import RandomFeatures
+from ..progress import Callback, Reporter
 from .experiment import Experiment
 from .kmeans import Score
 

@@ -1,17 +1,23 @@
 """scikit-learn selectors: JGEFW, the methods that it is compared with, and two controls."""
 
-from ..solver.progress import Progress, Stopped
+import sys
+
+from ..progress import Progress, Stopped
 from .base import TooLarge
-from .dsrmr import DSRMR
-from .jelsr import JELSR
-from .jgefw import JGEFW
-from .kmeans_anova import KMeansANOVA
-from .laplacian_score import LaplacianScore
-from .mcfs import MCFS
-from .ndfs import NDFS
-from .random_features import RandomFeatures
-from .rufs import RUFS
-from .udfs import UDFS
+from .jgefw.estimator import JGEFW
+from .rivals.dsrmr import DSRMR
+from .rivals.jelsr import JELSR
+from .rivals.kmeans_anova import KMeansANOVA
+from .rivals.laplacian_score import LaplacianScore
+from .rivals.mcfs import MCFS
+from .rivals.ndfs import NDFS
+from .rivals.random_features import RandomFeatures
+from .rivals.rufs import RUFS
+from .rivals.udfs import UDFS
+
+# Pickles of the first release name the modules as they were then.
+for _rival in DSRMR, JELSR, KMeansANOVA, LaplacianScore, MCFS, NDFS, RandomFeatures, RUFS, UDFS:
+    sys.modules[_rival.__module__.replace(".rivals", "")] = sys.modules[_rival.__module__]
 
 __all__ = [
     "DSRMR",

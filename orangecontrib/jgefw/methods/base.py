@@ -1,6 +1,9 @@
-"""What all selectors share: validation, encoding, and keeping the best of a ranking."""
+"""What all selectors share: validation, and keeping the best of a ranking."""
 
 from abc import abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from copy import copy
 from numbers import Integral
 from typing import Any, Self
 
@@ -12,9 +15,8 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags, check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ..solver.centred import Matrix
-from ..solver.progress import Callback, Reporter
-from .encoding import Encoder
+from ..linalg.centred import Matrix
+from ..progress import Callback, Reporter
 
 MAX_CELLS = 200_000_000
 
@@ -36,9 +38,17 @@ class Selector(SelectorMixin, BaseEstimator):
 
         `callback` is called often with a `Progress`. If it returns true, `Stopped` is raised.
         """
-        self._rank(*self._checked_input(X), Reporter(callback))
-        self.n_features_to_select_ = min(self._count_to_keep(), self.n_features_in_)
+        with self._draft() as draft:
+            draft._rank(*draft._checked_input(X), Reporter(callback))
         return self
+
+    @contextmanager
+    def _draft(self) -> Iterator[Self]:
+        """A copy to fit, which replaces this selector only if the fit runs to its end."""
+        draft = copy(self)
+        yield draft
+        draft.n_features_to_select_ = min(draft._count_to_keep(), draft.n_features_in_)
+        self.__dict__ = draft.__dict__
 
     def check_size(self, n_rows: int, n_columns: int, n_stored: int | None = None) -> None:
         """Raise `TooLarge` if such a table cannot be fitted. A sparse one has `n_stored` cells."""
@@ -91,26 +101,6 @@ class Selector(SelectorMixin, BaseEstimator):
         tags.input_tags.sparse = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
-
-
-class ScoringSelector(Selector):
-    """A selector that scores the columns of the dense, standardised table."""
-
-    @abstractmethod
-    def _score_columns(self, X: np.ndarray, report: Reporter) -> np.ndarray:
-        """A finite score per column, higher being better. X has 2 rows or more, and no constant."""
-
-    def _rank(self, X: Matrix, categorical: np.ndarray, report: Reporter) -> None:
-        encoder = Encoder(X, categorical, True, report.part(0, 0.03, "Preparing"))
-        encoded = encoder.encode(X, report.part(0.03, 0.05, "Preparing"))
-        scores = np.full(X.shape[1], -np.inf)
-        if len(encoded.variable):
-            columns = np.ascontiguousarray(encoded.matrix.dense(), dtype=float)
-            column_scores = self._score_columns(columns, report.part(0.05, 1, "Scoring"))
-            np.maximum.at(scores, encoded.variable, column_scores)
-        self.ranking_ = ranking_of(np.argsort(-scores, kind="stable"))
-        scored = np.isfinite(scores)
-        self.scores_ = np.where(scored, scores, scores.min(where=scored, initial=0))
 
 
 def ranking_of(order: np.ndarray) -> np.ndarray:

@@ -1,56 +1,16 @@
-"""Neighbours, and the adaptive-neighbour graph of Nie, Wang and Huang (2014)."""
+"""The adaptive-neighbour graph of Nie, Wang and Huang (2014)."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils import gen_batches
-from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
-from .centred import Matrix
-from .progress import SILENT, Reporter
-from .simplex import project_rows
+from ..linalg.centred import Matrix
+from ..linalg.neighbours import nearest_neighbours
+from ..linalg.simplex import project_rows
+from ..progress import SILENT, Reporter
 
 CANDIDATES_PER_NEIGHBOUR = 3
-_DISTANCES_PER_BLOCK = 2_000_000
-
-
-def nearest_neighbours(
-    X: Matrix, k: int, report: Reporter = SILENT
-) -> tuple[np.ndarray, np.ndarray]:
-    """Indices of each row's k nearest other rows, nearest first, and their squared distances."""
-    n = X.shape[0]
-    if sparse.issparse(X):
-        X = sparse.csr_array(X)
-    half_norms = row_norms(X, squared=True) / 2
-    indices, distances = np.empty((n, k), dtype=np.int32), np.empty((n, k))
-    for rows in gen_batches(n, max(16, _DISTANCES_PER_BLOCK // n)):
-        report(rows.start / n)
-        block = safe_sparse_dot(X[rows], X.T, dense_output=True)
-        np.subtract(half_norms, block, out=block)
-        np.fill_diagonal(block[:, rows], np.inf)
-        indices[rows] = _smallest(block, k)
-        distances[rows] = np.take_along_axis(block, indices[rows], axis=1)
-    return indices, np.maximum(2 * (distances + half_norms[:, None]), 0)
-
-
-def _smallest(block: np.ndarray, k: int) -> np.ndarray:
-    """Positions of each row's k smallest entries, in order."""
-    n_rows, n = block.shape
-    depth = int(np.sqrt(n / k))
-    if depth < 4:
-        pool = np.broadcast_to(np.arange(n), block.shape)
-    else:
-        # The k smallest lie in the k groups with the smallest minima, or among the leftovers,
-        # and taking minima is several times faster than partitioning.
-        width = n // depth
-        minima = block[:, : depth * width].reshape(n_rows, depth, width).min(axis=1)
-        groups = np.argpartition(minima, k - 1, axis=1)[:, :k]
-        members = (groups[:, :, None] + width * np.arange(depth)).reshape(n_rows, -1)
-        leftovers = np.tile(np.arange(depth * width, n), (n_rows, 1))
-        pool = np.hstack([members, leftovers])
-    order = np.argsort(np.take_along_axis(block, pool, axis=1), axis=1)[:, :k]
-    return np.take_along_axis(pool, order, axis=1)
 
 
 @dataclass(frozen=True)

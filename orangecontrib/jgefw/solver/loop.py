@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..progress import SILENT, Reporter, Terms
 from .model import Problem, State, objective
 from .orthogonal import polar
-from .progress import SILENT, Reporter, Terms
 from .updates import update_embedding, update_graph, update_projection, update_weights
 
 
@@ -48,7 +48,7 @@ def solve(
     for iteration in range(max_iter):
         done = 1 - (1 - iteration / max_iter) ** 4
         report(done, history)
-        meanwhile = report.part(done, done)
+        meanwhile = report.paused(done)
         before = state.omega
 
         state = replace(state, F=update_embedding(problem, state))

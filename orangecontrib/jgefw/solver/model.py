@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .centred import Centred
+from ..linalg.centred import Centred
+from ..progress import Terms
 from .graph import Neighbourhood, laplacian
-from .progress import Terms
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,10 @@
 import numpy as np
 from sklearn.utils import gen_batches
 
+from ..progress import SILENT, Reporter
 from .graph import laplacian
 from .model import Problem, State
 from .orthogonal import largest_eigenvalue, power_iteration
-from .progress import SILENT, Reporter
 from .weights import WEIGHT_SOLVERS, WeightProblem
 
 INNER_STEPS = 10
@@ -53,7 +53,7 @@ def update_projection(
     padding = np.zeros_like(stand_in)
 
     def apply_A(W: np.ndarray) -> np.ndarray:
-        report(0)
+        report.stop_if_asked()
         return np.vstack([apply_gram(W[:n_active]), padding])
 
     B = np.vstack([weighted.tdot(problem.target(state.F)), padding])

@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, cg
 
-from .centred import Centred
-from .progress import SILENT, Reporter
-from .simplex import project_rows
+from ..linalg.centred import Centred
+from ..linalg.simplex import project_rows
+from ..progress import SILENT, Reporter
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def projected_gradient(
     momentum = 1.0
     for _ in range(steps):
         while True:
-            report(0)
+            report.stop_if_asked()
             new = project_rows(ahead - (Q_ahead - problem.s) / curvature)
             Q_new = problem.apply_Q(new)
             move = new - ahead
@@ -84,7 +84,9 @@ def augmented_lagrangian(
             (d, d), lambda x, mu=mu: 2 * problem.apply_Q(x) + mu * (x + x.sum()), dtype=float
         )
         right = mu * (v + 1) + 2 * problem.s - q - p
-        omega, _ = cg(system, right, omega, rtol=1e-10, maxiter=5, callback=lambda _: report(0))
+        omega, _ = cg(
+            system, right, omega, rtol=1e-10, maxiter=5, callback=lambda _: report.stop_if_asked()
+        )
         previous, v = v, np.maximum(omega + p / mu, 0)
         p = p + mu * (omega - v)
         q += mu * (omega.sum() - 1)

@@ -1,5 +1,11 @@
 """JGEFW on Orange tables, without Qt."""
 
-from .sockets import JGEFWScorer, SelectJGEFW
+import sys
+
+from . import refitting
+from .refitting import JGEFWScorer, SelectJGEFW
+
+# Pickles of the first release name the module as it was then.
+sys.modules[f"{__name__}.sockets"] = refitting
 
 __all__ = ["JGEFWScorer", "SelectJGEFW"]

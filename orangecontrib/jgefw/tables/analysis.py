@@ -8,7 +8,7 @@ import numpy as np
 from Orange.data import Table
 
 from ..evaluation.assessment import Assessment
-from ..solver.progress import SILENT, Reporter
+from ..progress import SILENT, Reporter
 from .columns import Columns, inspect_columns
 from .notices import Notice, Unusable
 from .outputs import scores_table

@@ -15,10 +15,10 @@ import numpy as np
 import scipy.sparse as sp
 from Orange.data import Table
 
-from ..solver.progress import SILENT, Reporter
-from .blocks import Extents, extents
-from .labels import guess_labels
-from .misreadings import as_notices, find_misreadings
+from ..progress import SILENT, Reporter
+from .inspection.blocks import Extents, extents
+from .inspection.identifiers import guess_labels
+from .inspection.misreadings import as_notices, find_misreadings
 from .notices import Notice, Unusable, counted, listed, named, quoted
 
 EMPTY = "empty"
@@ -46,7 +46,7 @@ class Columns:
 
 
 @dataclass(frozen=True, eq=False)
-class Matrix:
+class Scorable:
     """The used columns without the empty rows. `X` may be the table's own array: do not write."""
 
     X: Any
@@ -96,7 +96,7 @@ def inspect_columns(
     return Columns(data, used, notes, frozenset(guesses), notices, extent)
 
 
-def to_matrix(columns: Columns) -> Matrix:
+def to_matrix(columns: Columns) -> Scorable:
     data, used = columns.data, columns.used
     _check_columns(columns)
     X = data.X if len(used) == data.X.shape[1] else data.X[:, used]
@@ -124,7 +124,7 @@ def to_matrix(columns: Columns) -> Matrix:
     if n_empty:
         notices.append(Notice("information", f"Scoring skipped {counted(n_empty, 'empty row')}."))
     categorical = np.array([data.domain.attributes[j].is_discrete for j in used])
-    return Matrix(X, categorical, rows, tuple(notices))
+    return Scorable(X, categorical, rows, tuple(notices))
 
 
 def _without_variation(extent: Extents) -> dict[int, str]:

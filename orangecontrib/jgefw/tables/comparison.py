@@ -10,8 +10,8 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVari
 from .. import methods
 from ..evaluation.experiment import Curve, Experiment
 from ..methods.base import Selector
-from ..solver.progress import SILENT, Reporter
-from .columns import Matrix, inspect_columns, to_matrix
+from ..progress import SILENT, Reporter
+from .columns import Scorable, inspect_columns, to_matrix
 from .notices import Notice, Unusable, counted, quoted
 
 ALL = "AllFeatures"
@@ -91,7 +91,7 @@ class Labelled:
     """A table ready for comparing. Column i of `matrix.X` is `features[i]`."""
 
     features: tuple[ContinuousVariable | DiscreteVariable, ...]
-    matrix: Matrix
+    matrix: Scorable
     classes: np.ndarray
     notices: tuple[Notice, ...]
 

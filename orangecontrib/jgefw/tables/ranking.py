@@ -10,9 +10,9 @@ from Orange.data import Table
 
 from ..evaluation.assessment import Assessment, assess
 from ..methods.base import TooLarge
-from ..methods.jgefw import JGEFW
-from ..solver.progress import Callback
-from .columns import Columns, Matrix, to_matrix
+from ..methods.jgefw.estimator import JGEFW
+from ..progress import Callback
+from .columns import Columns, Scorable, to_matrix
 from .notices import Unusable
 from .outputs import annotated_table
 
@@ -22,7 +22,7 @@ class Ranking:
     """A fitted selector, whose arrays cover the used features, seen from the whole table."""
 
     columns: Columns
-    matrix: Matrix
+    matrix: Scorable
     selector: JGEFW
 
     @property

@@ -22,11 +22,11 @@ from ..tables.comparison import (
 )
 from ..tables.notices import Notice, Unusable, counted, listed
 from ..tables.outputs import reduced_table
-from .compare_controls import MethodList
-from .compare_plots import CurvePlot, HeatMap, OutcomePlot, Point
-from .compare_runner import Finished, Protocol, run
-from .compare_summary import Summary
-from .messages import show_notices
+from .common.messages import show_notices
+from .compare.controls import MethodList
+from .compare.plots import CurvePlot, HeatMap, OutcomePlot, Point
+from .compare.runner import Finished, Protocol, run
+from .compare.summary import Summary
 
 CURVES, HEAT_MAP = range(2)
 

@@ -14,20 +14,29 @@ from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import AttributeList, Input, Msg, Output, OWWidget
 from orangewidget.utils.signals import LazyValue
 
-from ..methods.jgefw import MAX_CLUSTERS, MAX_COLUMNS
-from ..solver.progress import Terms
+from ..methods.jgefw.estimator import MAX_CLUSTERS, MAX_COLUMNS
+from ..progress import Terms
 from ..tables import JGEFWScorer, SelectJGEFW
 from ..tables.analysis import Analysis
 from ..tables.frozen import Frozen, find_frozen, freeze, frozen_notices, repick
 from ..tables.notices import Notice
 from ..tables.outputs import reduced_table
 from ..tables.wording import groups_found
-from .advanced import AdvancedPanel, described
-from .controls import AUTOMATIC, BEST_RANKED, FIXED, GROUPS, KEEP, SUGGESTED, THESE, ModeBox
-from .messages import show_notices
-from .reporting import write_report
-from .results import ResultsView
-from .runner import run
+from .common.messages import show_notices
+from .selector.advanced import AdvancedPanel, described
+from .selector.controls import (
+    AUTOMATIC,
+    BEST_RANKED,
+    FIXED,
+    GROUPS,
+    KEEP,
+    SUGGESTED,
+    THESE,
+    ModeBox,
+)
+from .selector.reporting import write_report
+from .selector.results import ResultsView
+from .selector.runner import run
 
 
 class OWJGEFW(OWWidget, ConcurrentWidgetMixin):

@@ -1,0 +1,1 @@
+"""Centred matrices, the simplex, neighbours and principal components."""

@@ -1,0 +1,51 @@
+"""Small matrices that describe each row together with its nearest neighbours."""
+
+import numpy as np
+from scipy import sparse
+
+from ...linalg.centred import Centred
+from ...linalg.neighbours import nearest_neighbours
+from ...preparation.encoding import Encoded
+from ...progress import SILENT, Reporter
+from ..jgefw.recipe import Layout
+
+CELLS_PER_BATCH = 2_000_000
+
+
+def denoised(X: np.ndarray, report: Reporter = SILENT) -> np.ndarray:
+    """The coordinates in which JGEFW seeks neighbours, so that its rivals get as good a graph."""
+    n_rows, n_columns = X.shape
+    columns = Centred.of(X.astype(np.float32))
+    encoded = Encoded(columns, np.arange(n_columns), np.full(n_columns, n_rows))
+    return Layout.of(encoded, np.random.default_rng(0), report).coordinates.astype(float)
+
+
+def neighbourhoods(
+    X: np.ndarray, n_neighbors: int, report: Reporter
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's index followed by its neighbours', and the inner products among those rows."""
+    n_rows, n_columns = X.shape
+    points = denoised(X, report.part(0, 0.3))
+    neighbours, _ = nearest_neighbours(points, min(n_neighbors, n_rows - 1), report.part(0.3, 0.8))
+    members = np.column_stack([np.arange(n_rows), neighbours])
+    size = members.shape[1]
+    grams = np.empty((n_rows, size, size))
+    step = max(1, CELLS_PER_BATCH // (size * n_columns))
+    for start in range(0, n_rows, step):
+        report(0.8 + 0.2 * start / n_rows)
+        rows = X[members[start : start + step]]
+        grams[start : start + step] = rows @ rows.transpose(0, 2, 1)
+    return members, grams
+
+
+def neighbour_matrix(members: np.ndarray, weights: np.ndarray) -> sparse.csr_array:
+    """The n x n matrix whose row i holds `weights[i]` at the neighbours of i."""
+    n_rows, n_neighbors = weights.shape
+    rows = np.repeat(np.arange(n_rows), n_neighbors)
+    return sparse.csr_array((weights.ravel(), (rows, members[:, 1:].ravel())), (n_rows, n_rows))
+
+
+def rebuilding_penalty(members: np.ndarray, weights: np.ndarray) -> sparse.csr_array:
+    """(I - A)'(I - A), where A rebuilds each row from its neighbours with the given weights."""
+    error = sparse.eye_array(len(members)) - neighbour_matrix(members, weights)
+    return sparse.csr_array(error.T @ error)

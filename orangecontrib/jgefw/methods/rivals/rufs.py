@@ -1,0 +1,122 @@
+"""Robust Unsupervised Feature Selection (Qian and Zhai, 2013)."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import optimize, sparse
+from sklearn.preprocessing import normalize
+
+from ...progress import Reporter
+from .neighbourhoods import neighbourhoods, rebuilding_penalty
+from .regression import Regression, row_norms
+from .row_sparse import Rounds, RowSparseSelector
+from .spectral import affinities, cluster_count, spectral_partition
+
+ORTHOGONALITY = 1e7
+
+
+class RUFS(RowSparseSelector):
+    """Clusters by robust non-negative factorisation, and finds features that predict the clusters.
+
+    Minimises ||P - FB||_21 + nu tr(F'LF) + alpha ||XW - F||_21 + beta ||W||_21 with F, B >= 0,
+    where P is X shifted to be non-negative, L comes from local kernel regressions, and a large
+    penalty holds F'F near I. Every 2,1-norm is minimised by reweighting. The start is a
+    spectral clustering, which selects better features than the authors' k-means.
+    """
+
+    def __init__(
+        self,
+        n_features_to_select: int = 10,
+        *,
+        categorical_features: ArrayLike | None = None,
+        n_clusters: int | str = "auto",
+        n_neighbors: int = 10,
+        nu: float = 1.0,
+        alpha: float = 1.0,
+        beta: float = 30.0,
+        max_iter: int = 10,
+        tol: float = 1e-2,
+        random_state: int | None = 0,
+    ) -> None:
+        self.n_features_to_select = n_features_to_select
+        self.categorical_features = categorical_features
+        self.n_clusters = n_clusters
+        self.n_neighbors = n_neighbors
+        self.nu = nu
+        self.alpha = alpha
+        self.beta = beta
+        self.max_iter = max_iter
+        self.tol = tol
+        self.random_state = random_state
+
+    def _rounds(self, X: np.ndarray, report: Reporter) -> Rounds:
+        L = self.nu * _local_learning_penalty(X, self.n_neighbors, report)
+        count = cluster_count(X, self.n_clusters, report)
+        S = affinities(X, self.n_neighbors, report)
+        F = normalize(spectral_partition(S, count, self.random_state, report), axis=0)
+        P = X - X.min(axis=0)
+        B = F.T @ P
+        regression = Regression(X)
+        u = np.ones(X.shape[1])
+        misfit = row_norms(F)
+        error = row_norms(P - F @ B)
+        while True:
+            V = sparse.diags_array(self.alpha / (2 * misfit))
+            W = regression.solve(V @ F, u, self.beta, V)
+            fitted = X @ W
+            weights = 1 / (2 * error[:, None])
+            F = _update_memberships(
+                F, P, B, weights, L, fitted, self.alpha / (2 * row_norms(fitted - F)[:, None])
+            )
+            B *= (weights * F).T @ P / np.maximum((weights * F).T @ F @ B, 1e-300)
+            error, misfit, norms = row_norms(P - F @ B), row_norms(fitted - F), row_norms(W)
+            u = 2 * norms
+            objective = (
+                error.sum()
+                + np.vdot(F, L @ F)
+                + self.alpha * misfit.sum()
+                + self.beta * norms.sum()
+                + ORTHOGONALITY / 4 * np.sum((F.T @ F - np.eye(F.shape[1])) ** 2)
+            )
+            yield objective, W
+
+
+def _local_learning_penalty(X: np.ndarray, n_neighbors: int, report: Reporter) -> sparse.csr_array:
+    members, grams = neighbourhoods(X, n_neighbors, report)
+    lengths = np.einsum("ijj->ij", grams)
+    distances = lengths[:, :, None] + lengths[:, None, :] - 2 * grams
+    # Two standardised rows are on average 2d apart, in squared distance.
+    kernel = np.exp(-distances / (4 * X.shape[1]))
+    among_neighbours = kernel[:, 1:, 1:] + 0.1 * np.eye(members.shape[1] - 1)
+    weights = np.linalg.solve(among_neighbours, kernel[:, 1:, :1])[:, :, 0]
+    return rebuilding_penalty(members, weights)
+
+
+def _update_memberships(
+    F: np.ndarray,
+    P: np.ndarray,
+    B: np.ndarray,
+    factor_weights: np.ndarray,
+    L: sparse.csr_array,
+    fitted: np.ndarray,
+    fit_weights: np.ndarray,
+) -> np.ndarray:
+    """Lower the reweighted objective in F, which needs only c x c products."""
+    BB, PB = B @ B.T, P @ B.T
+
+    def value_and_gradient(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        G = flat.reshape(F.shape)
+        quadratic = factor_weights * (G @ BB) + L @ G + fit_weights * G
+        linear = factor_weights * PB + fit_weights * fitted
+        overlap = G.T @ G - np.eye(len(B))
+        value = np.vdot(G, quadratic - 2 * linear) + ORTHOGONALITY / 4 * np.sum(overlap**2)
+        return value, (2 * (quadratic - linear) + ORTHOGONALITY * G @ overlap).ravel()
+
+    result = optimize.minimize(
+        value_and_gradient,
+        F.ravel(),
+        jac=True,
+        method="L-BFGS-B",
+        bounds=optimize.Bounds(0, np.inf),
+        options={"maxiter": 10},
+    )
+    return result.x.reshape(F.shape)

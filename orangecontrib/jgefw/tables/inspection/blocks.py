@@ -1,0 +1,62 @@
+"""Looks at the columns of a dense or sparse matrix without copying all of it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+
+from ...progress import SILENT, Reporter
+
+BLOCK_CELLS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Extents:
+    """Per column: the lowest and highest known value (NaN if none) and the number of gaps."""
+
+    low: np.ndarray
+    high: np.ndarray
+    n_missing: np.ndarray
+
+
+def extents(X: Any, report: Reporter = SILENT) -> Extents:
+    n_rows, n_columns = X.shape
+    low, high = np.full((2, n_columns), np.nan)
+    n_missing = np.zeros(n_columns, dtype=int)
+    if sp.issparse(X):
+        X = X.tocsc()
+        n_stored = np.diff(X.indptr)
+        filled = n_stored > 0
+        starts = X.indptr[:-1][filled]
+        low[filled] = np.fmin.reduceat(X.data, starts)
+        high[filled] = np.fmax.reduceat(X.data, starts)
+        n_missing[filled] = np.add.reduceat(np.isnan(X.data), starts, dtype=int)
+        implicit = np.where(n_stored < n_rows, 0, np.nan)
+        return Extents(np.fmin(low, implicit), np.fmax(high, implicit), n_missing)
+    step = max(1, BLOCK_CELLS // max(1, n_columns))
+    for start in range(0, n_rows, step):
+        report(start / n_rows)
+        rows = X[start : start + step]
+        low = np.fmin(low, np.fmin.reduce(rows))
+        high = np.fmax(high, np.fmax.reduce(rows))
+        n_missing += np.isnan(rows).sum(axis=0)
+    return Extents(low, high, n_missing)
+
+
+def column_blocks(
+    X: Any, columns: np.ndarray, report: Reporter = SILENT
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Yield a few of `columns` at a time, with a dense copy that has one of them per row."""
+    if sp.issparse(X) and len(columns):
+        X = X.tocsc()
+    step = max(1, BLOCK_CELLS // max(1, X.shape[0]))
+    for start in range(0, len(columns), step):
+        report(start / len(columns))
+        some = columns[start : start + step]
+        yield some, np.ascontiguousarray(dense(X[:, some]).T, dtype=float)
+
+
+def dense(X: Any) -> np.ndarray:
+    return X.toarray() if sp.issparse(X) else X

@@ -1,0 +1,70 @@
+"""The Compare Selectors widget's background work."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from Orange.data import Table
+from Orange.widgets.utils.concurrent import TaskState
+
+from ...evaluation.experiment import default_counts
+from ...methods import TooLarge
+from ...progress import Progress, Reporter, Stopped
+from ...tables.comparison import Entry, Labelled, Outcome, evaluate, prepare
+from ...tables.notices import Notice
+
+
+@dataclass(frozen=True)
+class Protocol:
+    """What every outcome depends on. `asked` is None when the counts are to suit the table."""
+
+    asked: range | None
+    n_runs: int
+    standardize: bool
+
+    def counts(self, n_features: int) -> range:
+        """The counts asked for, cut to the table; if none is left, those that suit it."""
+        asked = self.asked or range(0)
+        possible = range(asked.start, min(asked.stop, n_features + 1), asked.step)
+        return possible or default_counts(n_features)
+
+
+class Finished(NamedTuple):
+    """An entry with its outcome, or with the reason that it has none."""
+
+    entry: Entry
+    result: Outcome | Notice
+
+
+def run(
+    data: Table,
+    labelled: Labelled | None,
+    protocol: Protocol,
+    entries: list[Entry],
+    state: TaskState,
+) -> None:
+    """Send the `Labelled` table if it is not given, then each entry as it is `Finished`."""
+
+    def callback(progress: Progress) -> bool:
+        state.set_progress_value(100 * progress.fraction)
+        return state.is_interruption_requested()
+
+    report = Reporter(callback)
+    if labelled is None:
+        labelled = prepare(data, report.paused())
+        state.set_partial_result(labelled)
+    counts = protocol.counts(len(labelled.features))
+    experiment = labelled.experiment(counts, protocol.n_runs, protocol.standardize)
+    for i, entry in enumerate(entries):
+        state.set_status(entry.label)
+        result: Outcome | Notice
+        try:
+            share = report.part(i / len(entries), (i + 1) / len(entries))
+            result = evaluate(experiment, entry, share)
+        except Stopped:
+            raise
+        except TooLarge as error:
+            result = Notice("warning", f"{entry.label} was skipped: too much data.\n{error}")
+        except Exception as error:  # one method's failure must not cost the others their results
+            reason = f"{type(error).__name__}: {error}"
+            result = Notice("warning", f"{entry.label} failed on this table.\n{reason}")
+        state.set_partial_result(Finished(entry, result))

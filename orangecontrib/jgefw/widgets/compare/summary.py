@@ -1,0 +1,73 @@
+"""The Compare Selectors widget's table of each method's mean, best and time."""
+
+from collections.abc import Mapping
+
+from AnyQt.QtCore import QSize, Qt
+from AnyQt.QtGui import QStandardItem, QStandardItemModel
+from AnyQt.QtWidgets import QHeaderView, QTableView
+
+from ...tables.comparison import ALL, N_RANDOM_RANKINGS, RANDOM, Entry, Outcome
+
+HEADER_TIPS = (
+    "",
+    "The mean over the numbers of features, ± the usual standard deviation of k-means runs.",
+    "The best of the numbers of features, as judged on the target, ± its standard deviation.",
+    "The number of features at which the best score was reached.",
+    "Seconds to rank the features once, without the k-means runs.",
+)
+
+
+class Summary(QTableView):
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows = QStandardItemModel(self)
+        self.rows.setSortRole(Qt.UserRole)
+        self.setModel(self.rows)
+        self.setEditTriggers(QTableView.NoEditTriggers)
+        self.setSelectionMode(QTableView.NoSelection)
+        self.setShowGrid(False)
+        self.setAlternatingRowColors(True)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.Stretch)
+        self.rows.setColumnCount(len(HEADER_TIPS))
+        self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeToContents)
+        self.setSortingEnabled(True)
+        self.sortByColumn(1, Qt.DescendingOrder)
+
+    def show_outcomes(self, outcomes: Mapping[Entry, Outcome], measure: str) -> None:
+        self.rows.setRowCount(0)
+        self.rows.setHorizontalHeaderLabels(
+            ["Method", f"Mean {measure} (%)", f"Best {measure} (%)", "Best at", "Time (s)"]
+        )
+        for column, tip in enumerate(HEADER_TIPS):
+            self.rows.horizontalHeaderItem(column).setToolTip(tip)
+        for entry, outcome in outcomes.items():
+            self.rows.appendRow(_row(entry, outcome, measure))
+        header = self.horizontalHeader()
+        self.rows.sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
+
+    def sizeHint(self) -> QSize:
+        return QSize(620, 9 * self.verticalHeader().defaultSectionSize())
+
+
+def _row(entry: Entry, outcome: Outcome, measure: str) -> list[QStandardItem]:
+    means, deviations = outcome.means(measure), outcome.deviations(measure)
+    best = int(means.argmax())
+    cells = [
+        (entry.label, entry.label.lower()),
+        (f"{means.mean():.1f} ± {deviations.mean():.1f}", float(means.mean())),
+        (f"{means[best]:.1f} ± {deviations[best]:.1f}", float(means[best])),
+        (str(outcome.counts[best]), outcome.counts[best]),
+        ("" if entry.method in (ALL, RANDOM) else f"{outcome.seconds:.2f}", outcome.seconds),
+    ]
+    items: list[QStandardItem] = []
+    for text, sort_key in cells:
+        item = QStandardItem(text)
+        item.setData(sort_key, Qt.UserRole)
+        if items:
+            item.setTextAlignment(Qt.AlignCenter)
+        if entry.method == RANDOM:
+            item.setToolTip(f"The average of {N_RANDOM_RANKINGS} random rankings.")
+        items.append(item)
+    return items

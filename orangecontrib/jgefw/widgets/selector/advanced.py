@@ -1,0 +1,232 @@
+"""The folded panel with the model's parameters."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from AnyQt.QtCore import Qt, Signal
+from AnyQt.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QFormLayout,
+    QHBoxLayout,
+    QPushButton,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from ...methods.jgefw.estimator import JGEFW
+from ..common.plotting import plain_tooltip
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """A parameter of JGEFW: a drop-down list of `values`, or a check box if there are none."""
+
+    name: str
+    label: str
+    tooltip: str
+    values: tuple[Any, ...] = ()
+
+
+def _decades(lowest: int, highest: int) -> tuple[float, ...]:
+    return tuple(float(f"1e{power}") for power in range(lowest, highest + 1))
+
+
+PARAMETERS = (
+    Parameter(
+        "n_neighbors",
+        "Neighbors (k)",
+        "How many similar rows each row is linked to. Use fewer if groups are very small.",
+        (3, 5, 7, 10, 15, 20, 30, 50),
+    ),
+    Parameter(
+        "alpha",
+        "Evenness (α)",
+        "Higher values share a row's links more evenly among its neighbors. "
+        "Automatic sets it for each row from the number of neighbors.",
+        ("auto", *_decades(-3, 6)),
+    ),
+    Parameter(
+        "beta",
+        "Separation (β)",
+        "How strongly links between groups are cut. Very high values shatter the groups.",
+        _decades(-3, 6),
+    ),
+    Parameter(
+        "gamma",
+        "Feature fit (γ)",
+        "How strongly the groups must be ones that the weighted features can reproduce.",
+        _decades(-3, 6),
+    ),
+    Parameter(
+        "spread",
+        "Spread",
+        "Higher values share the weight among more features. Automatic sets it from the number "
+        "of features; Off leaves the columns at their own scale.",
+        ("auto", None, 1.0, 1.5, 2.0, 3.0, 5.0, 7.0, 10.0, 15.0, 20.0, 35.0, 50.0, 100.0),
+    ),
+    Parameter(
+        "max_iter",
+        "Iterations",
+        "The run ends after this many iterations, even if the weights have not settled.",
+        (5, 10, 20, 50, 100, 200, 500, 1000),
+    ),
+    Parameter(
+        "tol",
+        "Tolerance",
+        "The weights count as settled when an iteration changes them by less than this.",
+        _decades(-6, -1),
+    ),
+    Parameter(
+        "max_rows",
+        "Rows at most",
+        "A longer table is scored on a random sample of this many rows, the same on every run.",
+        (1000, 2000, 5000, 10000, 20000, 50000, 100000),
+    ),
+    Parameter(
+        "weight_solver",
+        "Solver (ω)",
+        "How the feature weights are found. Both seek the same weights; "
+        "the augmented Lagrangian is the paper's, and slower.",
+        ("gradient", "alm"),
+    ),
+    Parameter(
+        "standardize",
+        "Standardize features",
+        "Put all features on one scale, so that their units do not matter.",
+    ),
+    Parameter(
+        "screen",
+        "Screen out noise",
+        "Rank last the features that are related to no other, and fit on the rest.",
+    ),
+    Parameter(
+        "denoise",
+        "Link rows on main patterns",
+        "Judge which rows are alike by the table's main patterns, not by every cell.",
+    ),
+    Parameter(
+        "weighted_target",
+        "Favor clear groups",
+        "Give less say to divisions of the rows that no feature supports, "
+        "so that too many groups do little harm.",
+    ),
+    Parameter(
+        "merit_order",
+        "Order by merit",
+        "Most weights end at zero. Rank features by what they explain as well as by their weight.",
+    ),
+)
+
+_WORDS = {"auto": "Automatic", None: "Off", "gradient": "Gradient", "alm": "Lagrangian"}
+_DEFAULTS = JGEFW().get_params()
+
+
+def value_text(value: Any) -> str:
+    if isinstance(value, bool):
+        return "Yes" if value else "No"
+    return _WORDS.get(value) or f"{value:,.10f}".rstrip("0").rstrip(".")
+
+
+def published_changes() -> dict[str, Any]:
+    published = JGEFW.published().get_params()
+    return {name: value for name, value in published.items() if value != _DEFAULTS[name]}
+
+
+def described(changes: dict[str, Any]) -> list[tuple[str, str]]:
+    values = _DEFAULTS | changes
+    return [(parameter.label, value_text(values[parameter.name])) for parameter in PARAMETERS]
+
+
+class AdvancedPanel(QWidget):
+    """Edits the parameters that differ from JGEFW's defaults, and emits them as a dict."""
+
+    edited = Signal(object)
+
+    def __init__(self, changes: dict[str, Any]) -> None:
+        super().__init__()
+        self._changes = changes
+        self.header = QToolButton(checkable=True, autoRaise=True, arrowType=Qt.RightArrow)
+        self.header.setToolButtonStyle(Qt.ToolButtonTextBesideIcon)
+        self.header.toggled.connect(self._unfold)
+
+        self._body = QWidget(visible=False)
+        form = QFormLayout(self._body)
+        form.setContentsMargins(4, 0, 4, 0)
+        form.setVerticalSpacing(3)
+        self.editors = {parameter.name: self._add_row(form, parameter) for parameter in PARAMETERS}
+
+        self.defaults_button = QPushButton("Defaults", autoDefault=False)
+        self.defaults_button.setToolTip("Return to the recommended settings.")
+        self.defaults_button.clicked.connect(lambda: self._replace({}))
+        self.published_button = QPushButton("As Published", autoDefault=False)
+        self.published_button.setToolTip(
+            plain_tooltip(
+                "The paper's model with every extension off, for teaching and comparison. "
+                "It depends on the columns' units and can prefer noise."
+            )
+        )
+        self.published_button.clicked.connect(lambda: self._replace(published_changes()))
+        buttons = QHBoxLayout()
+        buttons.addWidget(self.defaults_button)
+        buttons.addWidget(self.published_button)
+        form.insertRow(0, buttons)
+
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.header)
+        layout.addWidget(self._body)
+        # The control area keeps the width that it opens with.
+        self.setMinimumWidth(self._body.sizeHint().width())
+        self._show_values()
+
+    def show_spread(self, spread: float | None) -> None:
+        """Show the value that Automatic came to."""
+        found = f" ({spread:.3g})" if spread and "spread" not in self._changes else ""
+        self.editors["spread"].setItemText(0, f"Automatic{found}")
+
+    def _add_row(self, form: QFormLayout, parameter: Parameter) -> QWidget:
+        name, tooltip = parameter.name, plain_tooltip(parameter.tooltip)
+        if not parameter.values:
+            box = QCheckBox(parameter.label, toolTip=tooltip)
+            box.clicked.connect(lambda checked: self._edit(name, checked))
+            form.addRow(box)
+            return box
+        values = list(parameter.values)
+        for value in (_DEFAULTS[name], self._changes.get(name, _DEFAULTS[name])):
+            if value not in values:
+                values.append(value)
+        combo = QComboBox(toolTip=tooltip, minimumContentsLength=11)
+        combo.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
+        combo.addItems([value_text(value) for value in values])
+        combo.activated.connect(lambda index: self._edit(name, values[index]))
+        form.addRow(f"{parameter.label}:", combo)
+        form.labelForField(combo).setToolTip(tooltip)
+        return combo
+
+    def _edit(self, name: str, value: Any) -> None:
+        edited = self._changes | {name: value}
+        self._replace({name: value for name, value in edited.items() if value != _DEFAULTS[name]})
+
+    def _replace(self, changes: dict[str, Any]) -> None:
+        if changes != self._changes:
+            self._changes = changes
+            self._show_values()
+            self.edited.emit(changes)
+
+    def _show_values(self) -> None:
+        values = _DEFAULTS | self._changes
+        self.show_spread(None)
+        for name, editor in self.editors.items():
+            if isinstance(editor, QCheckBox):
+                editor.setChecked(values[name])
+            else:
+                editor.setCurrentText(value_text(values[name]))
+        state = "as published" if self._changes == published_changes() else "changed"
+        self.header.setText(f"Advanced ({state})" if self._changes else "Advanced")
+        self.defaults_button.setEnabled(bool(self._changes))
+
+    def _unfold(self, unfolded: bool) -> None:
+        self.header.setArrowType(Qt.DownArrow if unfolded else Qt.RightArrow)
+        self._body.setVisible(unfolded)
