@@ -5,7 +5,7 @@ INSTALLED := $(VENV)/installed
 
 .PHONY: demo test lint help-pages screenshots examples wheel qt-loads
 
-demo: $(INSTALLED)
+demo: help-pages
 	$(RUN) orangecontrib.jgefw
 
 test: qt-loads

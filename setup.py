@@ -1,12 +1,26 @@
+import runpy
 from pathlib import Path
 
 from setuptools import find_namespace_packages, setup
+from setuptools.command.build_py import build_py
+
+ROOT = Path(__file__).parent
+
+
+class BuildWithHelp(build_py):
+    """Also makes the pages that F1 opens: in the wheel, or in a checkout installed as editable."""
+
+    def run(self):
+        super().run()
+        write_help = runpy.run_path(str(ROOT / "tools" / "help_pages.py"))["write"]
+        write_help(ROOT if self.editable_mode else Path(self.build_lib))
+
 
 setup(
     name="Orange3-JGEFW",
     version="0.1.0",
     description="Orange add-on that picks the informative columns of a table without labels.",
-    long_description=(Path(__file__).parent / "README.md").read_text(encoding="utf-8"),
+    long_description=(ROOT / "README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
     license_expression="GPL-3.0-or-later",
     keywords=["orange3 add-on", "feature selection", "unsupervised learning"],
@@ -18,8 +32,11 @@ setup(
         "Topic :: Scientific/Engineering :: Information Analysis",
     ],
     python_requires=">=3.11",
-    packages=find_namespace_packages(include=["orangecontrib.*"], exclude=["*.__pycache__"]),
-    package_data={"": ["*.svg", "*.ows", "*.tab", "*.html", "*.css", "*.png"]},
+    cmdclass={"build_py": BuildWithHelp},
+    packages=find_namespace_packages(
+        include=["orangecontrib.*"], exclude=["*.__pycache__", "*.help", "*.help.*"]
+    ),
+    package_data={"": ["*.svg", "*.ows", "*.tab"]},
     install_requires=[
         "orange3>=3.39",
         "orange-canvas-core",

@@ -1,4 +1,4 @@
-"""Turn the manual in doc/ into the HTML that F1 opens, which is shipped inside the package."""
+"""Turn the manual in doc/ into the HTML that F1 opens, which setup.py builds into the package."""
 
 import re
 import shutil
@@ -10,12 +10,12 @@ from mdit_py_plugins.anchors import anchors_plugin
 
 ROOT = Path(__file__).parents[1]
 DOC = ROOT / "doc"
-HELP = ROOT / "orangecontrib" / "jgefw" / "help"
+HELP = Path("orangecontrib", "jgefw", "help")
 
 # Orange parses the index as XML, so every tag must be closed.
 PAGE = """<!DOCTYPE html>
 <html lang="en">
-<!-- Made from doc/ by `make help-pages`. -->
+<!-- Made from doc/ by tools/help_pages.py. -->
 <head>
 <meta charset="utf-8" />
 <meta name="viewport" content="width=device-width, initial-scale=1" />
@@ -32,7 +32,17 @@ PAGE = """<!DOCTYPE html>
 _MARKDOWN = MarkdownIt("commonmark").enable("table").use(anchors_plugin, max_level=4)
 
 
-def files() -> dict[Path, bytes]:
+def write(root: Path) -> Path:
+    """Replace the help folder of the package under `root`, and return it."""
+    folder = root / HELP
+    shutil.rmtree(folder, ignore_errors=True)
+    for path, content in _files().items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_bytes(content)
+    return folder
+
+
+def _files() -> dict[Path, bytes]:
     """The content of each file, by its path within the help folder."""
     made, titles = {}, {}
     for source in sorted(DOC.rglob("*")):
@@ -64,7 +74,4 @@ def _page(title: str, body: str, depth: int) -> bytes:
 
 
 if __name__ == "__main__":
-    shutil.rmtree(HELP, ignore_errors=True)
-    for path, content in files().items():
-        (HELP / path).parent.mkdir(parents=True, exist_ok=True)
-        (HELP / path).write_bytes(content)
+    write(ROOT)

@@ -12,6 +12,8 @@ from pathlib import Path
 
 import pytest
 
+from tools import help_pages
+
 ROOT = Path(__file__).parents[2]
 
 
@@ -23,10 +25,14 @@ def run(*command, cwd, **environment):
     return result.stdout
 
 
+def clone(folder):
+    """A copy of the checkout, without the leftovers of an earlier build."""
+    leftovers = ".*", "build", "dist", "*.egg-info", "benchmark-results", "help"
+    return shutil.copytree(ROOT, folder / "source", ignore=shutil.ignore_patterns(*leftovers))
+
+
 def build(folder, *options):
-    """Build from a copy of the checkout, so that no leftover of an earlier build gets in."""
-    leftovers = shutil.ignore_patterns(".*", "build", "dist", "*.egg-info", "benchmark-results")
-    source = shutil.copytree(ROOT, folder / "source", ignore=leftovers)
+    source = clone(folder)
     run(sys.executable, "-m", "build", "--no-isolation", *options, cwd=source)
     [wheel] = source.glob("dist/*.whl")
     return wheel
@@ -69,15 +75,26 @@ def is_installed(path, python):
     return Path(path).is_file() and Path(path).is_relative_to(python.parents[1])
 
 
-def test_the_wheel_is_pure_and_has_every_file_of_the_package(wheel):
+def test_the_wheel_is_pure_and_has_every_file_of_the_package_and_the_help(wheel, tmp_path):
     assert wheel.name.endswith("-py3-none-any.whl")
-    files = (ROOT / "orangecontrib").rglob("[!.]*.*")
-    expected = {path.relative_to(ROOT).as_posix() for path in files if path.suffix != ".pyc"}
+    source = clone(tmp_path)
+    help_pages.write(source)
+    files = (source / "orangecontrib").rglob("*.*")
+    expected = {path.relative_to(source).as_posix() for path in files if path.suffix != ".pyc"}
     assert {name for name in contents(wheel) if ".dist-info/" not in name} == expected
 
 
 def test_the_sdist_builds_the_same_wheel(wheel, tmp_path):
     assert contents(build(tmp_path)) == contents(wheel)
+
+
+def test_an_editable_install_makes_the_help_in_the_checkout(tmp_path):
+    source = clone(tmp_path)
+    code = "from setuptools.build_meta import build_editable; build_editable('dist')"
+    run(sys.executable, "-c", code, cwd=source)
+    code = "from orangecontrib.jgefw.widgets import WIDGET_HELP_PATH as p; print(p[0][0])"
+    index = Path(run(sys.executable, "-c", code, cwd=source).strip())
+    assert index.is_relative_to(source) and 'id="widgets"' in index.read_text(encoding="utf-8")
 
 
 def test_orange_finds_the_widgets_with_their_icons_and_help(found, python):
