@@ -37,18 +37,21 @@ setup(
         include=["orangecontrib.*"], exclude=["*.__pycache__", "*.help", "*.help.*"]
     ),
     package_data={"": ["*.svg", "*.ows", "*.tab"]},
+    # No bound is above what Orange's installers ship (.ci/oldest.txt): pip would replace a library
+    # under Orange without a word.
     install_requires=[
         "orange3>=3.39",
         "orange-canvas-core",
         "orange-widget-base",
         "AnyQt",
-        "joblib>=1.4",
-        "numpy",
-        "pandas",
-        "pyqtgraph",
-        "scikit-learn>=1.6",
-        "scipy",
-        "threadpoolctl",
+        "joblib>=1.2",
+        "networkx",
+        "numpy>=1.26",
+        "pandas>=1.5",
+        "pyqtgraph>=0.13.1",
+        "scikit-learn>=1.5.1",
+        "scipy>=1.12",
+        "threadpoolctl>=3.1",
     ],
     extras_require={
         "qt": ["PyQt6", "PyQt6-WebEngine"],

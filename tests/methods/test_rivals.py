@@ -68,8 +68,9 @@ def test_stops_once_settled(method):
 
 
 @pytest.mark.parametrize("method", [*SCORING, RandomFeatures])
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 def test_scikit_learns_estimator_checks(method):
-    check_estimator(method(max_iter=2) if method in ITERATIVE else method(), on_skip=None)
+    check_estimator(method(max_iter=2) if method in ITERATIVE else method())
 
 
 @pytest.mark.filterwarnings("error")

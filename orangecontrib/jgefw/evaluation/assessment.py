@@ -57,6 +57,7 @@ def assess(
     report = Reporter(callback, "Comparing with shuffled data")
     selector = clone(selector)
     table, categorical = selector._checked_input(X)
+    selector.set_params(categorical_features=categorical)
     d = table.shape[1]
     limit = getattr(selector, "max_rows", _MAX_ROWS)
     # Copies of a row on both sides of a split would pass for stability.

@@ -11,9 +11,9 @@ from joblib import Parallel, delayed
 from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.base import clone
-from sklearn.utils import check_array
 
 from ..methods.base import Selector, TooLarge
+from ..methods.inputs import checked_table
 from ..methods.rivals.mcfs import MCFS
 from ..progress import SILENT, Callback, Reporter
 from .kmeans import Score, score_kmeans
@@ -44,7 +44,7 @@ class Experiment:
 
     Parameters
     ----------
-    X : array or sparse matrix of shape (n_rows, n_features)
+    X : array, data frame or sparse matrix of shape (n_rows, n_features)
         May hold NaN, which k-means sees as the column's mean.
     y : array of shape (n_rows,)
         The classes. Rows without one are shown to the selectors but are not clustered.
@@ -54,7 +54,7 @@ class Experiment:
         Runs of k-means at each count, with seeds 0 to n_runs - 1.
     standardize : bool
         Whether k-means sees numeric features with unit variance. The paper leaves them as they are.
-    categorical_features : mask or indices, optional
+    categorical_features : mask, indices or a data frame's names, optional
         Passed on to the selectors. k-means sees one indicator column for each value.
     """
 
@@ -68,13 +68,12 @@ class Experiment:
         standardize: bool = False,
         categorical_features: ArrayLike | None = None,
     ) -> None:
-        self._X = check_array(X, accept_sparse="csc", dtype=float, ensure_all_finite="allow-nan")
+        self._X, self._categorical = checked_table(
+            X, categorical_features, accept_sparse="csc", dtype=float
+        )
         n_rows, n_features = self._X.shape
         self._classes = pd.factorize(np.ravel(y))[0]
         self._standardize = standardize
-        self._categorical = np.zeros(n_features, dtype=bool)
-        if categorical_features is not None and np.size(categorical_features):
-            self._categorical[np.asarray(categorical_features)] = True
         self.counts = tuple(map(int, default_counts(n_features) if counts is None else counts))
         self.n_runs = n_runs
         self.n_features = n_features

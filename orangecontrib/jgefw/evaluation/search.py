@@ -6,15 +6,19 @@ from math import ceil
 from typing import Any, NamedTuple
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import Parallel, delayed, effective_n_jobs
 from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid
+from sklearn.utils import gen_batches
 
 from ..methods.base import Selector
 from ..methods.rivals.random_features import RandomFeatures
 from ..progress import Callback, Reporter
 from .experiment import Experiment
 from .kmeans import Score
+
+# Enough that workers seldom wait for the end of a batch, and few enough for Stop to act soon.
+_JOBS_PER_WORKER = 8
 
 
 class Trial(NamedTuple):
@@ -98,8 +102,11 @@ def _finalists(trials: list[Trial], count: int) -> Iterable[Trial]:
 
 
 def _run(jobs: list[Any], report: Reporter) -> list[Any]:
+    """In batches, since joblib 1.2, which Orange for macOS ships, gives no result before all."""
     results = []
-    for result in Parallel(return_as="generator")(jobs):
-        results.append(result)
-        report(len(results) / len(jobs))
+    with Parallel() as parallel:
+        workers = effective_n_jobs(None)
+        for batch in gen_batches(len(jobs), 1 if workers == 1 else _JOBS_PER_WORKER * workers):
+            results += parallel(jobs[batch])
+            report(len(results) / len(jobs))
     return results

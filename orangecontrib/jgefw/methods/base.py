@@ -8,15 +8,19 @@ from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
+from sklearn import get_config
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
-from sklearn.utils import Tags, check_random_state, check_scalar
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils import check_random_state, check_scalar
+from sklearn.utils.validation import check_is_fitted
 
 from ..linalg.centred import Matrix
 from ..progress import Callback, Reporter
+from .compatibility import SelectorTags, check_columns
+from .inputs import checked_table, column_mask, frame_values, has_words, unmasked
 
 MAX_CELLS = 200_000_000
 
@@ -25,7 +29,7 @@ class TooLarge(ValueError):
     """The table is past a selector's stated size limit."""
 
 
-class Selector(SelectorMixin, BaseEstimator):
+class Selector(SelectorTags, SelectorMixin, BaseEstimator):
     """Ranks the columns of a table without labels, and keeps the best."""
 
     n_features_to_select: int | str
@@ -41,6 +45,17 @@ class Selector(SelectorMixin, BaseEstimator):
         with self._draft() as draft:
             draft._rank(*draft._checked_input(X), Reporter(callback))
         return self
+
+    def transform(self, X: Any) -> Any:
+        """The kept columns of X, with their own values. Masked cells become NaN."""
+        settings = getattr(self, "_sklearn_output_config", {})
+        wants_array = settings.get("transform", get_config()["transform_output"]) == "default"
+        if wants_array and isinstance(X, pd.DataFrame) and has_words(X):
+            # scikit-learn would try to read the words as numbers, even in dropped columns.
+            kept = self.get_support()
+            check_columns(self, X, reset=False)
+            return frame_values(X.iloc[:, kept])
+        return super().transform(unmasked(X))
 
     @contextmanager
     def _draft(self) -> Iterator[Self]:
@@ -68,10 +83,11 @@ class Selector(SelectorMixin, BaseEstimator):
         # Before validation, which may copy.
         if len(getattr(X, "shape", ())) == 2:
             self.check_size(X.shape[0], X.shape[1], X.nnz if sparse.issparse(X) else None)
-        table = validate_data(
-            self, X, accept_sparse=["csr", "csc"], dtype="numeric", ensure_all_finite="allow-nan"
+        table, categorical = checked_table(
+            X, self.categorical_features, accept_sparse=["csr", "csc"], estimator=self
         )
-        return table, self._categorical_mask()
+        check_columns(self, X, reset=True)
+        return table, categorical
 
     def _check_parameters(self) -> None:
         check_scalar(self.n_features_to_select, "n_features_to_select", Integral, min_val=1)
@@ -79,28 +95,14 @@ class Selector(SelectorMixin, BaseEstimator):
     def _count_to_keep(self) -> int:
         return int(self.n_features_to_select)
 
-    def _categorical_mask(self) -> np.ndarray:
-        d = self.n_features_in_
-        given = np.asarray([] if self.categorical_features is None else self.categorical_features)
-        if given.dtype == bool and given.shape == (d,):
-            return given
-        if given.size and (given.dtype.kind not in "iu" or given.min() < 0 or given.max() >= d):
-            raise ValueError(
-                f"categorical_features must be a mask of length {d}, "
-                f"or column indices from 0 to {d - 1}."
-            )
-        return np.isin(np.arange(d), given)
+    def _column_mask(self, parameter: str) -> np.ndarray:
+        """The columns that a parameter gives, as a mask. `_checked_input` must have run."""
+        names = getattr(self, "feature_names_in_", None)
+        return column_mask(getattr(self, parameter), parameter, self.n_features_in_, names)
 
     def _get_support_mask(self) -> np.ndarray:
         check_is_fitted(self, "n_features_to_select_")
         return self.ranking_ <= self.n_features_to_select_
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        tags.input_tags.sparse = True
-        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
-        return tags
 
 
 def ranking_of(order: np.ndarray) -> np.ndarray:
