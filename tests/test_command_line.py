@@ -3,6 +3,8 @@ import re
 import subprocess
 import sys
 
+import pytest
+
 from orangecontrib.jgefw.__main__ import main
 from tests.sample_tables import survey_rows, write_csv
 
@@ -10,6 +12,15 @@ WITHOUT_QT = """
 import runpy, sys
 sys.modules.update(dict.fromkeys(["PyQt5", "PyQt6", "AnyQt", "pyqtgraph"]))
 runpy.run_module("orangecontrib.jgefw", run_name="__main__")
+"""
+
+# Runs the command up to where the canvas would open, then does what Orange does to restart.
+RESTART = """
+import runpy, subprocess
+from Orange.canvas.__main__ import OMain
+from orangecanvas.application.application import default_restart_command
+OMain.run = lambda self, argv: subprocess.call([*default_restart_command(), "--help"])
+runpy.run_module("orangecontrib.jgefw", run_name="__main__", alter_sys=True)
 """
 
 
@@ -27,6 +38,27 @@ def test_prints_the_ranking_and_the_messages(tmp_path, capsys):
     assert re.search(r"^ +id +left out: looks like an ID", output, re.MULTILINE)
 
 
+@pytest.mark.parametrize("control", ["\x1b[2J", "\x07", "\x08", "\x9b", "\u202e", "\t"])
+def test_control_characters_in_the_file_are_shown_and_not_obeyed(control, tmp_path, capsys):
+    rows = survey_rows()
+    rows[0] = [f"{name[0]}{control}{name[1:]}" for name in rows[0]]
+    rows[51][6] = f"N{control}A"
+    assert main([write_csv(tmp_path / "survey.csv", rows), "--print"]) == 0
+    assert main([str(tmp_path / f"absent{control}.csv"), "--print"]) == 1
+    printed = "".join(capsys.readouterr())
+    assert f"i{ascii(control)[1:-1]}ncome" in printed and "holds numbers" in printed
+    assert printed.replace("\n", "").isprintable()
+
+
+def test_orange_can_restart_itself():
+    environment = os.environ | {"DISPLAY": "unused"}
+    result = subprocess.run(
+        [sys.executable, "-c", RESTART], env=environment, capture_output=True, text=True
+    )
+    assert result.returncode == 0, result.stderr
+    assert "--no-splash" in result.stdout
+
+
 def test_an_unusable_file_fails_with_the_cause(tmp_path, capsys):
     assert main([write_csv(tmp_path / "a.csv", [["Title"], [], *survey_rows()]), "--print"]) == 1
     printed = capsys.readouterr()
@@ -38,6 +70,7 @@ def test_a_missing_file_fails_with_a_sentence(tmp_path, capsys):
     assert "cannot read" in capsys.readouterr().err
 
 
+@pytest.mark.skipif(sys.platform in ("win32", "darwin"), reason="these always have a display")
 def test_the_example_is_printed_without_a_display_or_qt():
     environment = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
     result = subprocess.run(
