@@ -1,13 +1,12 @@
 """Repeated k-means, scored against known classes."""
 
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from sklearn import config_context
 from sklearn.cluster import KMeans
-from threadpoolctl import ThreadpoolController
 
+from ..process_state import process_state_kept, thread_pools
 from ..progress import SILENT, Reporter
 from .metrics import clustering_accuracy, normalized_mutual_information
 
@@ -29,7 +28,8 @@ def score_kmeans(
     distinct_rows = _few_distinct_rows(values, n_classes)
     acc, nmi = np.empty((2, n_runs))
     with (
-        _thread_pools().limit(limits=1, user_api="openmp"),
+        process_state_kept(),
+        thread_pools("openmp").limit(limits=1),
         config_context(assume_finite=True, skip_parameter_validation=True),
     ):
         for seed in range(n_runs):
@@ -48,6 +48,3 @@ def _few_distinct_rows(values: np.ndarray, n_clusters: int) -> np.ndarray | None
         return None
     groups = np.unique(values, axis=0, return_inverse=True)[1].ravel()
     return groups if groups.max() + 1 < n_clusters else None
-
-
-_thread_pools = cache(ThreadpoolController)

@@ -18,6 +18,7 @@ from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted
 
 from ..linalg.centred import Matrix
+from ..process_state import process_state_kept
 from ..progress import Callback, Reporter
 from .compatibility import SelectorTags, check_columns
 from .inputs import checked_table, column_mask, frame_values, has_words, unmasked
@@ -42,7 +43,7 @@ class Selector(SelectorTags, SelectorMixin, BaseEstimator):
 
         `callback` is called often with a `Progress`. If it returns true, `Stopped` is raised.
         """
-        with self._draft() as draft:
+        with process_state_kept(), self._draft() as draft:
             draft._rank(*draft._checked_input(X), Reporter(callback))
         return self
 
