@@ -1,6 +1,8 @@
 """Compare Selectors, from signal in to signal out."""
 
+import gc
 import threading
+import weakref
 from pathlib import Path
 from unittest.mock import patch
 
@@ -244,6 +246,27 @@ class TestCompare(base.WidgetTest):
         results = self.send(planted())
         assert len(results) == 13
         assert "petal" not in " ".join(results.metas[:, 0])
+
+    def test_interrupted_refused_and_finished_runs_leave_no_old_table_alive(self):
+        old = []
+
+        def send(data):
+            old.append(weakref.ref(data))
+            self.widget.set_data(data)
+
+        hold, reached = self.held(LaplacianScore)
+        with hold:
+            for _ in range(20):
+                reached.clear()
+                send(planted())
+                assert reached.wait(WAIT / 1000)
+        for data in planted(), planted(1):
+            send(data.copy())
+            self.results()
+        assert self.send(self.iris)
+        QTest.qWait(10)
+        gc.collect()
+        assert [table() for table in old] == [None] * 22
 
     def test_report(self):
         self.widget.send_report()

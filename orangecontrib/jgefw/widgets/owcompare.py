@@ -5,7 +5,6 @@ from AnyQt.QtWidgets import QSplitter
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
-from Orange.widgets.utils.concurrent import ConcurrentWidgetMixin
 from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input, Msg, Output, OWWidget
 
@@ -22,6 +21,7 @@ from ..tables.comparison import (
 )
 from ..tables.notices import Notice, Unusable, counted, listed
 from ..tables.outputs import reduced_table
+from .common.background import BackgroundMixin
 from .common.messages import show_notices
 from .compare.controls import MethodList
 from .compare.plots import CurvePlot, HeatMap, OutcomePlot, Point
@@ -31,7 +31,7 @@ from .compare.summary import Summary
 CURVES, HEAT_MAP = range(2)
 
 
-class OWCompare(OWWidget, ConcurrentWidgetMixin):
+class OWCompare(OWWidget, BackgroundMixin):
     name = "Compare Selectors"
     description = "Compare unsupervised feature selectors by how well k-means finds known classes."
     icon = "icons/CompareSelectors.svg"
@@ -77,7 +77,7 @@ class OWCompare(OWWidget, ConcurrentWidgetMixin):
 
     def __init__(self) -> None:
         OWWidget.__init__(self)
-        ConcurrentWidgetMixin.__init__(self)
+        BackgroundMixin.__init__(self)
         self.data: Table | None = None
         self.labelled: Labelled | None = None
         self.finished_entries: dict[Entry, Outcome | Notice] = {}
