@@ -38,6 +38,7 @@ qt-loads: $(INSTALLED)
 	  exit 1; }
 
 $(INSTALLED): setup.py
+	@$(or $(wildcard $(VENV)/bin/python),$(PYTHON)) tools/check_python.py $(VENV)
 	test -x $(VENV)/bin/python || $(PYTHON) -m venv $(VENV)
 	$(RUN) pip install --quiet --editable ".[qt,test]"
 	touch $@

@@ -54,7 +54,8 @@ setup(
         "threadpoolctl>=3.1",
     ],
     extras_require={
-        "qt": ["PyQt6", "PyQt6-WebEngine"],
+        # pyqtgraph 0.14 cannot read the SVG that Qt 6.11 writes, so Save Image would fail.
+        "qt": ["PyQt6<6.11", "PyQt6-WebEngine<6.11"],
         "dask": ["dask[distributed]"],
         "test": [
             "build",

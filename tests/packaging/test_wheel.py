@@ -2,15 +2,18 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 import sysconfig
 import venv
 import zipfile
+from email import message_from_bytes
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 from tools import help_pages
 
@@ -82,6 +85,29 @@ def test_the_wheel_is_pure_and_has_every_file_of_the_package_and_the_help(wheel,
     files = (source / "orangecontrib").rglob("*.*")
     expected = {path.relative_to(source).as_posix() for path in files if path.suffix != ".pyc"}
     assert {name for name in contents(wheel) if ".dist-info/" not in name} == expected
+
+
+def allowed_versions(wheel, extra):
+    [metadata] = [text for name, text in contents(wheel).items() if name.endswith("/METADATA")]
+    needs = map(Requirement, message_from_bytes(metadata).get_all("Requires-Dist"))
+    return {
+        need.name: need.specifier
+        for need in needs
+        if need.marker is None or need.marker.evaluate({"extra": extra})
+    }
+
+
+def test_the_wheel_accepts_the_libraries_of_oranges_installers(wheel):
+    shipped = re.findall(r"^(.+)==([\d.]*\d)", (ROOT / ".ci/oldest.txt").read_text(), re.MULTILINE)
+    allowed = allowed_versions(wheel, extra="")
+    accepted = {name: version in allowed[name] for name, version in shipped if name in allowed}
+    assert accepted["scikit-learn"] and all(accepted.values()), accepted
+
+
+def test_the_qt_extra_installs_only_versions_that_can_save_svg(wheel):
+    allowed = allowed_versions(wheel, extra="qt")
+    for name in "PyQt6", "PyQt6-WebEngine":
+        assert list(allowed[name].filter(["6.10.0", "6.11.0", "6.12.0"])) == ["6.10.0"]
 
 
 def test_the_sdist_builds_the_same_wheel(wheel, tmp_path):

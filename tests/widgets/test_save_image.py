@@ -1,0 +1,51 @@
+"""Save Image, for every plot of both widgets, in the formats that people put in documents."""
+
+import tempfile
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from AnyQt.QtCore import QT_VERSION
+from AnyQt.QtGui import QImage
+from Orange.data import Table
+from Orange.widgets.tests import base
+from orangewidget.io import PdfFormat, PngFormat, SvgFormat
+from pyqtgraph import PlotWidget
+
+from orangecontrib.jgefw.widgets.owcompare import HEAT_MAP, OWCompare
+from orangecontrib.jgefw.widgets.owjgefw import OWJGEFW
+
+
+class TestSaveImage(base.WidgetTest):
+    def saved_plots(self, writer):
+        """Each plot in turn, with the file that it was saved to."""
+        folder = self.enterContext(tempfile.TemporaryDirectory())
+        for kind, settings in (OWJGEFW, {}), (OWCompare, {"n_runs": 1, "view": HEAT_MAP}):
+            widget = self.create_widget(kind, stored_settings=settings)
+            self.send_signal(widget.Inputs.data, Table("iris"), widget=widget)
+            self.wait_until_finished(widget, timeout=60_000)
+            widget.show()
+            self.process_events()
+            plots = widget.findChildren(PlotWidget)
+            assert len(plots) >= 2
+            for number, plot in enumerate(plots):
+                path = Path(folder, f"{widget.name} {number}{writer.EXTENSIONS[0]}")
+                writer.write(str(path), plot.plotItem)
+                yield plot, path
+
+    # tests/packaging checks that the `qt` extra installs no such version.
+    @pytest.mark.skipif(QT_VERSION >= 0x060B00, reason="pyqtgraph cannot write SVG from Qt 6.11 on")
+    def test_svg(self):
+        for plot, path in self.saved_plots(SvgFormat):
+            drawing = ElementTree.parse(path)
+            assert drawing.findall(".//{*}path") + drawing.findall(".//{*}polyline"), plot
+
+    def test_png(self):
+        for plot, path in self.saved_plots(PngFormat):
+            image = QImage(str(path))
+            colors = {image.pixel(x, image.height() // 2) for x in range(image.width())}
+            assert len(colors) > 1 or (colors and not plot.plotItem.items), plot
+
+    def test_pdf(self):
+        for plot, path in self.saved_plots(PdfFormat):
+            assert path.read_bytes().startswith(b"%PDF") and path.stat().st_size > 1000, plot
