@@ -98,6 +98,12 @@ class TestCompare(base.WidgetTest):
             np.testing.assert_allclose(results.get_column("NMI SD")[row], np.std(nmi), atol=1e-9)
         assert not self.messages("Warning") + self.messages("Information")
 
+    def test_variance_sees_the_features_in_their_own_units(self):
+        self.tick("Variance")
+        results = self.send(self.iris)
+        row = results.get_column("Method") == methods_in(results).index("Variance")
+        assert results.metas[row, 0][-1] == "petal length, sepal length, petal width, sepal width"
+
     def test_summary_follows_the_measure_without_computing(self):
         results = self.send(self.iris)
         with counted_fits(LaplacianScore) as fit:
@@ -114,7 +120,7 @@ class TestCompare(base.WidgetTest):
         self.widget.controls.n_runs.setValue(1)
         self.tick(*self.widget.method_list.boxes)
         results = self.send(Table("heart_disease")[::3])
-        assert len(methods_in(results)) == 11
+        assert len(methods_in(results)) == 12
         assert "DSRMR-style" in methods_in(results)
         assert np.isfinite(results.get_column("ACC")).all()
         assert not self.messages("Warning")

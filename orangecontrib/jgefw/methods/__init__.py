@@ -1,4 +1,4 @@
-"""scikit-learn selectors: JGEFW, the methods that it is compared with, and two controls."""
+"""scikit-learn selectors: JGEFW, the methods that it is compared with, and three controls."""
 
 import sys
 
@@ -14,6 +14,7 @@ from .rivals.ndfs import NDFS
 from .rivals.random_features import RandomFeatures
 from .rivals.rufs import RUFS
 from .rivals.udfs import UDFS
+from .rivals.variance import Variance
 
 # Pickles of the first release name the modules as they were then.
 for _rival in DSRMR, JELSR, KMeansANOVA, LaplacianScore, MCFS, NDFS, RandomFeatures, RUFS, UDFS:
@@ -33,4 +34,5 @@ __all__ = [
     "RandomFeatures",
     "Stopped",
     "TooLarge",
+    "Variance",
 ]

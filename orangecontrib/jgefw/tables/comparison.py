@@ -29,6 +29,7 @@ METHODS = {
     "JELSR": "JELSR",
     "DSRMR": "DSRMR-style",
     "KMeansANOVA": "k-means + ANOVA",
+    "Variance": "Variance",
     RANDOM: "Random features",
     ALL: "All features",
 }

@@ -18,6 +18,7 @@ TIPS = {
     "DSRMR": "Keeps features that rebuild the others.\n"
     "Reconstructed from the abstract of DSRMR's paper; the original may differ.",
     "KMeansANOVA": "Runs k-means, then ranks the features by how well they separate its clusters.",
+    "Variance": "Keeps the features that vary most, in their own units. Most fields do this.",
     RANDOM: f"The range of {N_RANDOM_RANKINGS} random rankings. A useful method is above it.",
     ALL: "What k-means achieves without any selection.",
 }

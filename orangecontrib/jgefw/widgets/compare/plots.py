@@ -14,7 +14,9 @@ from ...tables.notices import counted
 from ..common.plotting import Plot
 
 # Shapes as well as colours tell the curves apart.
-SYMBOLS = ("o", "s", "t1", "d", "t", "p", "t2", "star", "x")
+SYMBOLS = ("o", "s", "t1", "d", "t", "p", "t2", "star", "x", "+")
+# The controls are gray, which leaves a colour for each selector.
+GRAYS = {"KMeansANOVA": 170, "Variance": 100}
 CLICK_RADIUS = 12
 MIN_COLOR_SPAN = 10
 MAX_LABELLED_COLUMNS = 15
@@ -113,7 +115,7 @@ class CurvePlot(OutcomePlot):
 
     def _draw_curve(self, entry: Entry) -> pg.PlotDataItem:
         outcome, index = self.outcomes[entry], list(METHODS).index(entry.method)
-        color = self.text_color(170) if entry.method == "KMeansANOVA" else self.color(index)
+        color = self.text_color(GRAYS[entry.method]) if entry.method in GRAYS else self.color(index)
         x, y = np.array(outcome.counts), outcome.means(self.measure)
         curve = self.add_curve(x, y, color, SYMBOLS[index % len(SYMBOLS)])
         curve.setSymbolSize(9)
