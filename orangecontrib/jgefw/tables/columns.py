@@ -8,7 +8,7 @@ Column i of `matrix.X` is feature `columns.used[i]`, and its row i is row `matri
 """
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -16,9 +16,11 @@ import scipy.sparse as sp
 from Orange.data import Table
 
 from ..progress import SILENT, Reporter
-from .inspection.blocks import Extents, extents
+from .inspection.blocks import Extents, extents, rows_with_values
 from .inspection.identifiers import guess_labels
 from .inspection.misreadings import as_notices, find_misreadings
+from .inspection.recoding import Reader, Recoding
+from .inspection.scales import known_scales, tick_boxes, without_non_answers
 from .notices import Notice, Unusable, counted, listed, named, quoted
 
 EMPTY = "empty"
@@ -34,48 +36,87 @@ class Columns:
     """Features are given by their index in `data.domain.attributes`.
 
     `notes` has the reason for each feature that is left out, and remarks on odd ones that are not.
-    `guessed` are those that are left out on a guess, or would be had the user not included them.
+    `guessed` are those with a guess that `include` can overrule, whether or not it does.
+    `identifiers` are those that are left out as an ID or a date.
+    `size_hint` is not among the `notices`, since it is moot once overall size is adjusted for.
     """
 
     data: Table
     used: np.ndarray
-    notes: Mapping[int, str]
-    guessed: frozenset[int]
-    notices: tuple[Notice, ...]
     extent: Extents
+    notes: Mapping[int, str] = field(default_factory=dict)
+    notices: tuple[Notice, ...] = ()
+    guessed: frozenset[int] = frozenset()
+    overruled: frozenset[int] = frozenset()
+    identifiers: frozenset[int] = frozenset()
+    recodings: Mapping[int, Recoding] = field(default_factory=dict)
+    n_header_rows: int = 0
+    size_hint: Notice | None = None
+
+    def overrule_label(self, j: int) -> str:
+        """What a click does to feature `j` in its present state; empty if nothing was guessed."""
+        if j not in self.guessed:
+            return ""
+        recoding = self.recodings.get(j)
+        if recoding is None:
+            overrule, restore = "Score it", "Leave it out"
+        elif recoding.is_tick_box:
+            overrule, restore = "Leave it out", "Score it"
+        elif recoding.ordered:
+            overrule, restore = "Ignore the order", "Use the order"
+        else:
+            overrule, restore = "Use all answers", "Use as gaps"
+        return restore if j in self.overruled else overrule
 
 
 @dataclass(frozen=True, eq=False)
 class Scorable:
-    """The used columns without the empty rows. `X` may be the table's own array: do not write."""
+    """The used columns without the empty rows. `X` may be the table's own array: do not write.
+
+    `reader(table)` gives the same columns, recoded the same way, for all rows of any table.
+    """
 
     X: Any
     categorical: np.ndarray
     rows: np.ndarray
     notices: tuple[Notice, ...]
+    reader: Reader
 
 
 def inspect_columns(
     data: Table, include: Collection[str] = (), report: Reporter = SILENT
 ) -> Columns:
-    """Decide which features to score. Those named in `include` are not left out on a guess."""
+    """Decide which features to score, and how. Guesses at those in `include` are overruled."""
     variables = data.domain.attributes
     extent = extents(data.X, report.part(0, 0.3))
     if not len(data):
-        return Columns(data, np.arange(len(variables)), {}, frozenset(), (), extent)
+        return Columns(data, np.arange(len(variables)), extent)
 
     certain = _without_variation(extent)
     varying = np.setdiff1d(np.arange(len(variables)), list(certain))
-    guesses = guess_labels(data, varying, extent, report.part(0.3, 0.8))
+    guesses = guess_labels(data, varying, extent, report.part(0.3, 0.6))
     included = {j for j, variable in enumerate(variables) if variable.name in include}
+    values = {
+        j: variables[j].values
+        for j in varying.tolist()
+        if variables[j].is_discrete and j not in guesses
+    }
+    recodings = known_scales(data.X, values, report.part(0.6, 0.8))
+    for j in values.keys() - recodings.keys():
+        if recoding := without_non_answers(values[j]):
+            recodings[j] = recoding
+    n_empty = len(data) - len(rows_with_values(data.X)) if extent.n_missing.all() else 0
+    recodings |= tick_boxes(variables, extent, len(data), n_empty)
+    recoded = recodings.keys() - included
+    certain = {j: reason for j, reason in certain.items() if j not in recoded}
     misreadings = find_misreadings(data, extent, report.part(0.8, 1))
 
     labels = {j: reason for j, reason in guesses.items() if j not in included}
-    notes = {}
+    notes = {j: recodings[j].note for j in recoded}
     warned = []
     for found in misreadings:
         j = found.feature
-        if j in certain or (j in labels and not found.leave_out):
+        if j in certain or j in recodings or (j in labels and not found.leave_out):
             continue
         if j is not None and found.leave_out:
             guesses[j] = found.note
@@ -89,24 +130,39 @@ def inspect_columns(
     left_out = certain | {j: reason for j, reason in guesses.items() if j not in included}
     for j in np.flatnonzero(extent.n_missing > len(data) / 2).tolist():
         notes.setdefault(j, f"{100 * extent.n_missing[j] // len(data)}% missing")
+    notes |= dict.fromkeys(included & recodings.keys(), "plain categories, as you asked")
     notes |= {j: f"{guesses[j]}, scored as you asked" for j in included & guesses.keys()}
     notes |= {j: f"left out: {reason}" for j, reason in left_out.items()}
-    notices = (*as_notices(warned), *_table_notices(data, certain | labels))
-    used = np.setdiff1d(varying, list(left_out)).astype(int)
-    return Columns(data, used, notes, frozenset(guesses), notices, extent)
+    guessed = frozenset(guesses.keys() | recodings.keys())
+    return Columns(
+        data,
+        used=np.setdiff1d(np.arange(len(variables)), list(left_out)).astype(int),
+        extent=extent,
+        notes=notes,
+        notices=(*as_notices(warned), *_table_notices(data, certain | labels)),
+        guessed=guessed,
+        overruled=guessed & included,
+        identifiers=frozenset(labels),
+        recodings=recodings,
+    )
 
 
 def to_matrix(columns: Columns) -> Scorable:
     data, used = columns.data, columns.used
     _check_columns(columns)
-    X = data.X if len(used) == data.X.shape[1] else data.X[:, used]
-    if sp.issparse(X):
-        X = X.tocsr()
-    n_missing = columns.extent.n_missing[used]
-    rows = _rows_with_values(X) if n_missing.all() else np.arange(len(data))
-    n_empty = len(data) - len(rows)
-    if n_empty:
+    variables = tuple(data.domain.attributes[j] for j in used)
+    recodings = {
+        i: columns.recodings[j]
+        for i, j in enumerate(used.tolist())
+        if j in columns.recodings and j not in columns.overruled
+    }
+    reader = Reader(variables, tuple(recodings.items()))
+    X = reader.recode(data.X if len(used) == data.X.shape[1] else data.X[:, used], data)
+    rows = _rows_to_score(columns, X, recodings)
+    if len(rows) < len(data):
         X = X[rows]
+    n_empty = len(data) - columns.n_header_rows - len(rows)
+    has_gaps = recodings or columns.extent.n_missing[used].any()
 
     notices = []
     n_distinct = _count_distinct_rows(X, FEW_ROWS)
@@ -118,13 +174,25 @@ def to_matrix(columns: Columns) -> Scorable:
     if n_distinct < FEW_ROWS:
         text = f"The table has only {n_distinct} distinct rows, which tell features apart poorly."
         notices.append(Notice("warning", text))
-    if n_gaps := n_missing.sum() - n_empty * len(used):
+    if has_gaps and (n_gaps := (X != X).sum()):
         text = f"Gaps ({counted(n_gaps, 'cell')}) were filled for scoring; the output keeps them."
         notices.append(Notice("information", text))
     if n_empty:
         notices.append(Notice("information", f"Scoring skipped {counted(n_empty, 'empty row')}."))
-    categorical = np.array([data.domain.attributes[j].is_discrete for j in used])
-    return Scorable(X, categorical, rows, tuple(notices))
+    categorical = np.array([variable.is_discrete for variable in variables])
+    categorical[list(recodings)] = [not recoding.ordered for recoding in recodings.values()]
+    return Scorable(X, categorical, rows, tuple(notices), reader)
+
+
+def _rows_to_score(columns: Columns, X: Any, recodings: Mapping[int, Recoding]) -> np.ndarray:
+    n_missing = columns.extent.n_missing
+    rows = np.arange(columns.n_header_rows, X.shape[0])
+    n_ticks = sum(recoding.is_tick_box for recoding in recodings.values())
+    if not n_ticks and (recodings or n_missing[columns.used].all()):
+        return np.intersect1d(rows, rows_with_values(X), assume_unique=True)
+    if n_ticks < X.shape[1] and n_missing.all():  # a blank line is not a row without ticks
+        return np.intersect1d(rows, rows_with_values(columns.data.X), assume_unique=True)
+    return rows
 
 
 def _without_variation(extent: Extents) -> dict[int, str]:
@@ -175,11 +243,6 @@ def _check_columns(columns: Columns) -> None:
             f"There are infinite values in {named([variables[j].name for j in infinite])}.\n"
             "Empty those cells in the file, or drop the rows with Select Rows."
         )
-
-
-def _rows_with_values(X: Any) -> np.ndarray:
-    gaps = (X != X).sum(axis=1)  # unlike isnan, this works on sparse matrices too
-    return np.flatnonzero(np.asarray(gaps).ravel() < X.shape[1])
 
 
 def _count_distinct_rows(X: Any, enough: int) -> int:

@@ -1,6 +1,6 @@
 """Looks at the columns of a dense or sparse matrix without copying all of it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -56,6 +56,30 @@ def column_blocks(
         report(start / len(columns))
         some = columns[start : start + step]
         yield some, np.ascontiguousarray(dense(X[:, some]).T, dtype=float)
+
+
+def value_counts(
+    X: Any, columns: Sequence[int], report: Reporter = SILENT
+) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
+    """Yield each of `columns` with its distinct known values, ascending, and their counts."""
+    if sp.issparse(X) and len(columns):
+        X = X.tocsc()
+    for done, j in enumerate(columns):
+        report(done / len(columns))
+        stored = X.data[X.indptr[j] : X.indptr[j + 1]] if sp.issparse(X) else X[:, j]
+        values, counts = np.unique(np.append(stored[np.isfinite(stored)], 0), return_counts=True)
+        counts[values == 0] += X.shape[0] - len(stored) - 1
+        yield j, values[counts > 0], counts[counts > 0]
+
+
+def rows_with_values(X: Any) -> np.ndarray:
+    gaps = (X != X).sum(axis=1)  # unlike isnan, this works on sparse matrices too
+    return np.flatnonzero(np.asarray(gaps).ravel() < X.shape[1])
+
+
+def spread_over(items: Any, limit: int) -> Any:
+    """At most `limit` of the items, evenly spaced."""
+    return items[:: max(1, -(-len(items) // limit))]
 
 
 def dense(X: Any) -> np.ndarray:
