@@ -1,7 +1,6 @@
 """JGEFW with one extension or another switched off, and the controls beside it."""
 
 import numpy as np
-from fastcan import FastCan
 from sklearn.decomposition import PCA
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
@@ -51,6 +50,8 @@ def orders(variant, X, categorical=None, n_classes=None):
 
 def _fastcan(X):
     """Its unsupervised use: the features that best span the leading principal components."""
+    from fastcan import FastCan  # only in the `benchmark` extra
+
     X = make_pipeline(SimpleImputer(), StandardScaler()).fit_transform(X)
     # It can choose no more features than are linearly independent.
     count = min(100, np.linalg.matrix_rank(X) - 1)
