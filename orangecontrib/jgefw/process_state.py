@@ -47,7 +47,9 @@ class _Guard:
         self._filters = list(warnings.filters)
 
     def _restore(self) -> None:
-        self._limits.restore_original_limits()
+        # Leaving the block restores the limits, and lets other threads set them again.
+        with self._limits:
+            pass
         warnings.resetwarnings()
         warnings.filters.extend(self._filters)  # type: ignore[attr-defined]
 
