@@ -17,18 +17,14 @@ from Orange.data import Table
 
 from ..progress import SILENT, Reporter
 from .inspection.blocks import Extents, extents, rows_with_values
-from .inspection.identifiers import guess_labels
-from .inspection.misreadings import as_notices, find_misreadings
+from .inspection.findings import as_notices
+from .inspection.guesses import guess
 from .inspection.recoding import Reader, Recoding
-from .inspection.scales import known_scales, tick_boxes, without_non_answers
+from .inspection.survey_tools import SURVEY_TOOL
 from .notices import Notice, Unusable, counted, listed, named, quoted
-
-EMPTY = "empty"
-CONSTANT = "constant"
 
 MIN_ROWS = 4
 FEW_ROWS = 20
-ROUNDING_ERROR = 8 * np.finfo(float).eps
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,62 +84,46 @@ def inspect_columns(
 ) -> Columns:
     """Decide which features to score, and how. Guesses at those in `include` are overruled."""
     variables = data.domain.attributes
-    extent = extents(data.X, report.part(0, 0.3))
     if not len(data):
-        return Columns(data, np.arange(len(variables)), extent)
-
-    certain = _without_variation(extent)
-    varying = np.setdiff1d(np.arange(len(variables)), list(certain))
-    guesses = guess_labels(data, varying, extent, report.part(0.3, 0.6))
-    included = {j for j, variable in enumerate(variables) if variable.name in include}
-    values = {
-        j: variables[j].values
-        for j in varying.tolist()
-        if variables[j].is_discrete and j not in guesses
+        return Columns(data, np.arange(len(variables)), extents(data.X))
+    found = guess(data, report)
+    no_measurement = found.identifiers | dict.fromkeys(found.of_survey_tool, SURVEY_TOOL)
+    unfit = no_measurement | {
+        m.feature: m.note for m in found.misreadings if m.leave_out and m.feature is not None
     }
-    recodings = known_scales(data.X, values, report.part(0.6, 0.8))
-    for j in values.keys() - recodings.keys():
-        if recoding := without_non_answers(values[j]):
-            recodings[j] = recoding
-    n_empty = len(data) - len(rows_with_values(data.X)) if extent.n_missing.all() else 0
-    recodings |= tick_boxes(variables, extent, len(data), n_empty)
-    recoded = recodings.keys() - included
-    certain = {j: reason for j, reason in certain.items() if j not in recoded}
-    misreadings = find_misreadings(data, extent, report.part(0.8, 1))
+    guessed = frozenset(unfit.keys() | found.recodings.keys())
+    names = set(include)
+    overruled = frozenset(j for j in guessed if variables[j].name in names)
+    recoded = found.recodings.keys() - overruled
+    invariant = {j: reason for j, reason in found.invariant.items() if j not in recoded}
+    left_out = invariant | {j: reason for j, reason in unfit.items() if j not in overruled}
+    misreadings = [m for m in found.misreadings if m.feature not in overruled]
 
-    labels = {j: reason for j, reason in guesses.items() if j not in included}
-    notes = {j: recodings[j].note for j in recoded}
-    warned = []
-    for found in misreadings:
-        j = found.feature
-        if j in certain or j in recodings or (j in labels and not found.leave_out):
-            continue
-        if j is not None and found.leave_out:
-            guesses[j] = found.note
-            labels.pop(j, None)
-            if j in included:
-                continue
-        elif j is not None:
-            notes[j] = found.note
-        warned.append(found)
-
-    left_out = certain | {j: reason for j, reason in guesses.items() if j not in included}
-    for j in np.flatnonzero(extent.n_missing > len(data) / 2).tolist():
-        notes.setdefault(j, f"{100 * extent.n_missing[j] // len(data)}% missing")
-    notes |= dict.fromkeys(included & recodings.keys(), "plain categories, as you asked")
-    notes |= {j: f"{guesses[j]}, scored as you asked" for j in included & guesses.keys()}
+    n_rows, n_missing = len(data) - found.n_header_rows, found.extent.n_missing
+    mostly_missing = np.flatnonzero(n_missing > n_rows / 2).tolist()
+    notes = {j: f"{100 * n_missing[j] // n_rows}% missing" for j in mostly_missing}
+    notes |= {j: found.recodings[j].note for j in recoded}
+    for m in misreadings:
+        if m.feature is not None:
+            notes[m.feature] = f"{notes[m.feature]}; {m.note}" if m.feature in notes else m.note
+    for j in overruled:
+        how = f"{unfit[j]}, scored" if j in unfit else "plain categories,"
+        notes[j] = f"{how} as you asked"
     notes |= {j: f"left out: {reason}" for j, reason in left_out.items()}
-    guessed = frozenset(guesses.keys() | recodings.keys())
+
+    announced = {j: left_out[j] for j in left_out if j in invariant or j in no_measurement}
     return Columns(
         data,
         used=np.setdiff1d(np.arange(len(variables)), list(left_out)).astype(int),
-        extent=extent,
+        extent=found.extent,
         notes=notes,
-        notices=(*as_notices(warned), *_table_notices(data, certain | labels)),
+        notices=(*as_notices(misreadings), *found.remarks, *_table_notices(data, announced)),
         guessed=guessed,
-        overruled=guessed & included,
-        identifiers=frozenset(labels),
-        recodings=recodings,
+        overruled=overruled,
+        identifiers=frozenset(found.identifiers.keys() - overruled),
+        recodings=found.recodings,
+        n_header_rows=found.n_header_rows,
+        size_hint=found.size_hint,
     )
 
 
@@ -193,14 +173,6 @@ def _rows_to_score(columns: Columns, X: Any, recodings: Mapping[int, Recoding]) 
     if n_ticks < X.shape[1] and n_missing.all():  # a blank line is not a row without ticks
         return np.intersect1d(rows, rows_with_values(columns.data.X), assume_unique=True)
     return rows
-
-
-def _without_variation(extent: Extents) -> dict[int, str]:
-    with np.errstate(invalid="ignore", over="ignore"):
-        span = extent.high - extent.low
-    constant = np.isfinite(span) & (span <= ROUNDING_ERROR * np.abs(extent.high))
-    reasons = dict.fromkeys(np.flatnonzero(constant).tolist(), CONSTANT)
-    return reasons | dict.fromkeys(np.flatnonzero(np.isnan(extent.low)).tolist(), EMPTY)
 
 
 def _table_notices(data: Table, left_out: dict[int, str]) -> Iterator[Notice]:

@@ -99,6 +99,7 @@ _RUNGS = {
     for name, ladder in _LADDERS.items()
 }
 _PER_YEAR = {"day": 365, "daily": 365, "week": 52, "month": 12, "year": 1, "annually": 1}
+_DAYS = {"minute": 1 / 1440, "hour": 1 / 24, "day": 1, "week": 7, "month": 30, "year": 365}
 _TIMES = {"twice": 2, "two": 2, "three": 3, "few": 3, "several": 3.5, "multiple": 3.5}
 _RATE = re.compile(r"((.*) (a|per|each)|(.*)every) (day|week|month|year)|(.*?)(\w+ly)")
 
@@ -189,13 +190,14 @@ def _range_start(label: str) -> float | None:
     text = re.sub(r"(?<=\d),(?=\d{3})", "", label.casefold())
     text = re.sub(r"(?<=\d)k\b", "000", text)
     numbers = re.findall(_AMOUNT, text)
+    unit = next((days for word, days in _DAYS.items() if word in text), 1)
     if len(numbers) == 2 and (span := _SPAN.search(text)):
-        return float(span[1]) if float(span[1]) < float(span[2]) else None
+        return unit * float(span[1]) if float(span[1]) < float(span[2]) else None
     if len(numbers) != 1:
         return float("-inf") if text in ("none", "never") else None
     if _BELOW.search(text):
         return float("-inf")
-    return float("inf") if _ABOVE.search(text) else float(numbers[0])
+    return float("inf") if _ABOVE.search(text) else unit * float(numbers[0])
 
 
 def _rate(label: str) -> float | None:

@@ -1,13 +1,14 @@
 """Guesses at columns that label the rows instead of measuring them: IDs, counters and dates."""
 
 import re
+from collections.abc import Iterator, Mapping
 
 import numpy as np
-from Orange.data import DiscreteVariable, Table
+from Orange.data import Table
 from scipy.special import pdtr
 
 from ...progress import Reporter
-from .blocks import Extents, column_blocks, dense
+from .blocks import Extents, column_blocks, dense, value_counts
 
 IDENTIFIER = "looks like an ID or a row number"
 DATE = "a date or time"
@@ -33,11 +34,15 @@ def is_named_like_id(name: str) -> bool:
 
 
 def guess_labels(
-    data: Table, candidates: np.ndarray, extent: Extents, report: Reporter
+    data: Table,
+    candidates: np.ndarray,
+    labels: Mapping[int, tuple[str, ...]],
+    extent: Extents,
+    report: Reporter,
 ) -> dict[int, str]:
     """Return the reason for each of the `candidates` that does not seem to be a measurement."""
     variables = data.domain.attributes
-    reasons = {}
+    reasons = dict(_categorical_reasons(data, labels, report.part(0, 0.5)))
     numeric = []
     for j in candidates.tolist():
         variable = variables[j]
@@ -48,11 +53,9 @@ def guess_labels(
                 reasons[j] = LIKE_DATE
             elif extent.high[j] >= min(MIN_ROWS - 1, len(data) / 2):  # spares rating scales
                 numeric.append(j)
-        elif reason := _categorical_reason(data, j, variable):
-            reasons[j] = reason
 
     whole = _whole_at_the_top(data, np.array(numeric, dtype=int))
-    for columns, values in column_blocks(data.X, whole, report):
+    for columns, values in column_blocks(data.X, whole, report.part(0.5, 1)):
         names = [variables[j].name for j in columns]
         is_id = _are_identifiers(values, names, FALSE_ALARMS_PER_TABLE / len(whole))
         reasons.update(dict.fromkeys(columns[is_id].tolist(), IDENTIFIER))
@@ -60,14 +63,19 @@ def guess_labels(
     return reasons
 
 
-def _categorical_reason(data: Table, j: int, variable: DiscreteVariable) -> str | None:
-    if all(_DATE_TEXT.fullmatch(value.strip()) for value in variable.values):
-        return LIKE_DATE
-    if len(variable.values) < MIN_ROWS:
-        return None
-    codes = dense(data.X[:, [j]])
-    known = codes[~np.isnan(codes)]
-    return IDENTIFIER if len(np.unique(known)) >= max(MIN_ROWS, 0.9 * len(known)) else None
+def _categorical_reasons(
+    data: Table, labels: Mapping[int, tuple[str, ...]], report: Reporter
+) -> Iterator[tuple[int, str]]:
+    dates = {
+        key
+        for key in set(labels.values())
+        if all(_DATE_TEXT.fullmatch(label.strip()) for label in key if label)
+    }
+    many = [j for j, key in labels.items() if len(key) >= MIN_ROWS]
+    for j, codes, counts in value_counts(data.X, many, report):
+        if len(codes) >= max(MIN_ROWS, 0.9 * counts.sum()):
+            yield j, IDENTIFIER
+    yield from ((j, LIKE_DATE) for j, key in labels.items() if key in dates)
 
 
 def _whole_at_the_top(data: Table, columns: np.ndarray) -> np.ndarray:

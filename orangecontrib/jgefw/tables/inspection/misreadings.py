@@ -1,33 +1,36 @@
-"""Signs that a file was not read as its author meant. Nothing here changes a value."""
+"""Columns that were not read as the file's author meant. Nothing here changes a value."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import numpy as np
 import scipy.sparse as sp
 from Orange.data import Table, Variable
 
 from ...progress import Reporter
-from ..notices import MAX_NAMED, Notice, counted, named, quoted
-from .blocks import Extents, column_blocks
+from ..notices import named, quoted
+from .answers import best_reading, is_off_scale
+from .findings import Misreading
 from .identifiers import is_named_like_id
+from .layout import Layout
+from .missing_codes import MISSING_CODE
 
-TITLE = "Delete the lines above the column names, or skip them in CSV File Import."
-SEPARATOR = "Open the file with CSV File Import and choose the cell delimiter there."
 STRAY_TEXT = "Empty or correct such cells in the file, and reload it."
 NUMBER_FORMAT = (
     "Set the decimal and grouping separators in CSV File Import, "
     "or save plain numbers without units."
 )
 TOTALS = "Delete the row in the file, or drop it with Select Rows."
-MISSING_CODE = "If it does, empty those cells in the file."
 SPELLING = "If they mean the same, merge them in Edit Domain."
+RATINGS = (
+    "In File, set the type of such a column to categorical and its role to feature. "
+    "It will then be scored as a scale."
+)
+LISTS = "Use Split to give each option a column of its own."
 
-MISSING_NUMBERS = [99, 999, 9999, 99999, 999999, -9, -99, -999, -9999, -99999]
 MISSING_WORDS = {"n/a", "#n/a", "n.a.", "null", "nan"}
-MAX_NUMERIC_CATEGORIES = 10
+MAX_NUMERIC_CATEGORIES = 11
 MAX_CELLS_READ = 2000
 
 _PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.I)
@@ -35,118 +38,148 @@ _FORMATTED = re.compile(
     r"[-+\u2212(]?[$€£¥]?\s?[-\u2212]?\d+([\s,.'\u2019]\d{3})*([.,]\d+)?(e[-+]?\d+)?\s?[%$€£¥]?\)?",
     re.I,
 )
+_CODE = re.compile(r"\d+(?![kgm]$)[A-Za-z]?[\d*]*|[A-Z][A-Z\d./ -]*\d")
 
 
-@dataclass(frozen=True)
-class Misreading:
-    """`feature` is the index of the feature concerned, if any, and `note` is shown beside it."""
-
-    finding: str
-    cure: str
-    feature: int | None = None
-    note: str = ""
-    leave_out: bool = False
-
-
-def find_misreadings(data: Table, extent: Extents, report: Reporter) -> list[Misreading]:
-    texts = list(_text_columns(data, report.part(0, 0.5)))
-    codes = _missing_codes(data, extent, report.part(0.5, 1))
-    return [*_header(data, texts), *texts, *_totals_row(data), *codes]
-
-
-def as_notices(misreadings: list[Misreading]) -> Iterator[Notice]:
-    """One warning for each cure, naming a few columns and counting the rest."""
-    findings = defaultdict(list)
-    for found in misreadings:
-        findings[found.cure].append(found.finding)
-    if TITLE in findings:
-        findings.pop(STRAY_TEXT, None)  # the stray text is the column names
-    for cure, lines in findings.items():
-        if len(lines) > MAX_NAMED:
-            lines[MAX_NAMED:] = [f"Likewise {counted(len(lines) - MAX_NAMED, 'more column')}."]
-        yield Notice("warning", "\n".join([*lines, cure]))
+def misread_metas(
+    data: Table, ignored: Collection[str], layout: Layout, report: Reporter
+) -> Iterator[Misreading]:
+    top = data[layout.n_header_rows :][:MAX_CELLS_READ]
+    for done, variable in enumerate(data.domain.metas):
+        report(done / len(data.domain.metas))
+        if variable.is_string and not (is_named_like_id(variable.name) or variable.name in ignored):
+            cells = [text for cell in top.get_column(variable) if (text := str(cell).strip())]
+            if example := _joined_list(cells):
+                yield _lists(variable, None, example)
+            elif _are_ratings(cells):
+                yield _ratings(variable, cells)
+            elif _are_numbers(cells):
+                yield from _numbers_as_text(data, variable, None, layout, report.paused())
 
 
-def _header(data: Table, texts: list[Misreading]) -> Iterator[Misreading]:
-    names = [variable.name for variable in data.domain.variables + data.domain.metas]
-    n_unnamed = sum(bool(re.fullmatch(r"Feature \d+", name)) for name in names)
-    n_numeric = sum(variable.is_continuous for variable in data.domain.attributes)
-    numbers_became_text = len(texts) > n_numeric and n_unnamed >= len(names) / 2
-    if len(names) == 1 and len(re.findall(r"[,;|\t]", names[0])) > 1:
-        yield Misreading(f"The whole file was read as one column, {quoted(names[0])}.", SEPARATOR)
-    elif (len(names) == 1 and not n_numeric) or numbers_became_text:
-        yield Misreading("The column names may be in a data row, below a title.", TITLE)
-
-
-def _text_columns(data: Table, report: Reporter) -> Iterator[Misreading]:
-    for variable in data.domain.metas:
-        report.stop_if_asked()
-        if variable.is_string and not is_named_like_id(variable.name):
-            cells = [str(cell) for cell in data.get_column(variable)[:MAX_CELLS_READ]]
-            if _mostly_numbers([cell for cell in cells if cell.strip()]):
-                yield from _numbers_as_text(data, variable, None, report)
-    for j, variable in enumerate(data.domain.attributes):
-        if not variable.is_discrete:
+def misread_features(
+    data: Table, labels: Mapping[int, tuple[str, ...]], layout: Layout, report: Reporter
+) -> Iterator[Misreading]:
+    """`labels` has the values of the categorical features, with "" for those of header rows."""
+    harmless = set()
+    for done, (j, key) in enumerate(labels.items()):
+        if key in harmless:
             continue
-        report(j / len(data.domain.attributes))
-        values = variable.values
+        report(done / len(labels))
+        variable, values = data.domain.attributes[j], [label for label in key if label]
         many = len(values) > MAX_NUMERIC_CATEGORIES
-        formatted = len(values) > 2 and sum(_is_formatted(value) for value in values) > 1
-        if (many or formatted) and _mostly_numbers(values) and not _all_plain(values):
-            yield from _numbers_as_text(data, variable, j, report)
+        formatted = len(values) > 2 and sum(map(_is_formatted, values[:MAX_CELLS_READ])) > 1
+        if example := _joined_list(values):
+            yield _lists(variable, j, example)
+        elif (many or formatted) and _are_numbers(values) and not all(map(_is_plain, key)):
+            yield from _numbers_as_text(data, variable, j, layout, report.paused())
+        elif note := _odd_category(values):
+            yield Misreading(f"{quoted(variable.name)} {note[0]}.", note[1], j, note[0])
         else:
-            yield from _odd_categories(variable, j)
+            harmless.add(key)
 
 
-def _all_plain(cells: list[str]) -> bool:
-    return all(_PLAIN.fullmatch(cell.strip()) for cell in cells)
+def _is_plain(cell: str) -> bool:
+    return bool(_PLAIN.fullmatch(cell.strip()))
 
 
 def _is_formatted(cell: str) -> bool:
-    return bool(_FORMATTED.fullmatch(cell.strip())) and not _all_plain([cell])
+    return bool(_FORMATTED.fullmatch(cell.strip())) and not _is_plain(cell)
 
 
-def _mostly_numbers(cells: list[str]) -> bool:
-    n_numbers = sum(_all_plain([cell]) or _is_formatted(cell) for cell in cells)
-    return n_numbers > 0.6 * len(cells)
+def _are_numbers(cells: Sequence[str]) -> bool:
+    """Mostly numbers, but not codes of which some have a letter, as 510 and 510A."""
+    if not any(_is_plain(cell) or _is_formatted(cell) for cell in cells[:50]):
+        return False
+    words = [cell for cell in cells if not (_is_plain(cell) or _is_formatted(cell))]
+    codes = {word for word in words if _CODE.fullmatch(word)}
+    whole = not any(re.fullmatch(r"-?\d+[.,]\d+", cell) for cell in cells)
+    return len(words) < 0.4 * len(cells) and not (whole and 2 * len(codes) > len(set(words)))
+
+
+def _are_ratings(cells: Sequence[str]) -> bool:
+    """Orange makes text of a column that starts with three numbers or blanks and then has words."""
+    labels = set(cells)
+    if len(labels) > MAX_NUMERIC_CATEGORIES + 2 or len(cells) < 3 * len(labels):
+        return False
+    answers = sorted(label for label in labels if not is_off_scale(label))
+    is_scale = len(best_reading(answers).places) == len(answers) > 2
+    return is_scale and not all(_is_plain(label) or _is_formatted(label) for label in labels)
+
+
+def _ratings(variable: Variable, cells: Sequence[str]) -> Misreading:
+    word = quoted(next(cell for cell in cells if not _is_plain(cell)))
+    held = f"numbers but also {word}" if any(map(_is_plain, cells)) else f"answers such as {word}"
+    return Misreading(f"{quoted(variable.name)} holds {held}, and was not scored.", RATINGS)
 
 
 def _numbers_as_text(
-    data: Table, variable: Variable, j: int | None, report: Reporter
+    data: Table, variable: Variable, j: int | None, layout: Layout, report: Reporter
 ) -> Iterator[Misreading]:
     cells = (variable.str_val(value) for value in data.get_column(variable))
     for row, cell in enumerate(cells, start=1):
         if row % MAX_CELLS_READ == 0:
             report.stop_if_asked()
-        if cell.strip() in ("", "?") or _all_plain([cell]):
+        if cell.strip() in ("", "?") or _is_plain(cell):
             continue
         where = f"{quoted(cell)} in row {row}"
         if _is_formatted(cell):
             finding, cure = f"holds numbers written like {where}", NUMBER_FORMAT
         else:
             finding, cure = f"holds numbers but also {where}", STRAY_TEXT
+        if layout.fault and row <= layout.n_header_rows:
+            cure = layout.fault.cure
         sentence = f"{quoted(variable.name)} {finding}, and was not scored."
         yield Misreading(sentence, cure, j, finding, leave_out=True)
         return
 
 
-def _odd_categories(variable: Variable, j: int) -> Iterator[Misreading]:
+def _joined_list(cells: Sequence[str]) -> str | None:
+    """One of the cells, if they are made of a few options in many combinations."""
+    distinct = list(dict.fromkeys(cells[:MAX_CELLS_READ]))
+    for delimiter in (";", "|", ",", "\n"):
+        joined = [cell for cell in distinct if delimiter in cell.strip(delimiter)]
+        if len(joined) < 3:
+            continue
+        lists = [[s.strip() for s in cell.split(delimiter) if s.strip()] for cell in distinct]
+        counts = Counter(part for parts in lists for part in parts)
+        # Unlike a town and its state, an option is now the first and now a later one.
+        first = {part for parts in lists for part in parts[:1]}
+        movable = first & {part for parts in lists for part in parts[1:]}
+        recurring = sum(count for count in counts.values() if count > 1)
+        are_numbers = delimiter == "," and all(map(_is_formatted, joined))
+        repeats_itself = sum(len(set(parts)) < len(parts) for parts in lists) > len(joined) / 2
+        if (
+            len(movable) > 1
+            and recurring > 0.7 * counts.total()
+            and sum(count > 1 for count in counts.values()) < len(distinct)
+            and not (are_numbers or repeats_itself)
+        ):
+            return min(joined, key=len)
+    return None
+
+
+def _lists(variable: Variable, j: int | None, example: str) -> Misreading:
+    note = f"holds lists of options, such as {quoted(example)}"
+    outcome = "was not scored" if j is None else "each list was scored as one category"
+    return Misreading(f"{quoted(variable.name)} {note}, and {outcome}.", LISTS, j, note)
+
+
+def _odd_category(values: Sequence[str]) -> tuple[str, str] | None:
+    """What is odd, and the cure."""
     seen: dict[str, str] = {}
-    for value in variable.values:
+    for value in values:
         word = value.strip().casefold()
         if word in MISSING_WORDS:
-            note = f"has the value {quoted(value)}, which may mean missing"
-            yield Misreading(f"{quoted(variable.name)} {note}.", MISSING_CODE, j, note)
-            return
+            return f"has the value {quoted(value)}, which may mean missing", MISSING_CODE
         # Case does tell short codes apart, such as the genotypes AA, Aa and aa.
         if word in seen and (len(word) > 2 or value.strip() == seen[word].strip()):
-            note = f"has both {named([seen[word], value])}"
-            yield Misreading(f"{quoted(variable.name)} {note}.", SPELLING, j, note)
-            return
+            return f"has both {named([seen[word], value])}", SPELLING
         seen[word] = value
+    return None
 
 
-def _totals_row(data: Table) -> Iterator[Misreading]:
+def totals_row(data: Table) -> Iterator[Misreading]:
     numeric = np.array([v.is_continuous and not v.is_time for v in data.domain.attributes], bool)
     if len(data) < 5 or sp.issparse(data.X):
         return
@@ -165,30 +198,3 @@ def _totals_row(data: Table) -> Iterator[Misreading]:
     if adds_up.any():
         names = named([data.domain.attributes[j].name for j in np.flatnonzero(adds_up)])
         yield Misreading(f"The last row ({row + 1}) looks like a total of {names}.", TOTALS)
-
-
-def _missing_codes(data: Table, extent: Extents, report: Reporter) -> Iterator[Misreading]:
-    variables = data.domain.attributes
-    codes = np.where(
-        np.isin(extent.low, MISSING_NUMBERS) & (extent.low < 0), extent.low, extent.high
-    )
-    suspects = np.flatnonzero(np.isin(codes, MISSING_NUMBERS))
-    # Among thousands of columns, some peak at 99 by chance.
-    min_cells = 1 if len(variables) <= 100 else 3
-    for columns, block in column_blocks(data.X, suspects, report):
-        for j, values in zip(columns.tolist(), block, strict=True):
-            rows = np.flatnonzero(values == codes[j])
-            # Surveys put "refused" and "don't know" just below 99 or 999.
-            is_code = np.isin(values, codes[j] - np.arange(3 if codes[j] > 0 else 1))
-            rest = values[np.isfinite(values) & ~is_code]
-            if not variables[j].is_continuous or len(rows) < min_cells or len(rest) < 5:
-                continue
-            low, high = rest.min(), rest.max()
-            distance = max(codes[j] - high, low - codes[j])
-            if low < high and (distance > high - low or codes[j] < 0 <= low):
-                note = f"is {low:g} to {high:g} except for {codes[j]:g}"
-                where = f"row {rows[0] + 1}" + (
-                    f" and {len(rows) - 1:,} more" if rows[1:].size else ""
-                )
-                sentence = f"{quoted(variables[j].name)} {note} ({where}), which may mean missing."
-                yield Misreading(sentence, MISSING_CODE, j, f"{codes[j]:g} may mean missing")

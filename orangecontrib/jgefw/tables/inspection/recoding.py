@@ -18,6 +18,7 @@ class Recoding:
     numbers: tuple[tuple[str, float], ...]
     ordered: bool
     note: str = field(default="", compare=False)
+    numbered: bool = field(default=False, compare=False)  # the labels themselves give the numbers
 
     @property
     def is_tick_box(self) -> bool:

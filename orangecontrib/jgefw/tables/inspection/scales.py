@@ -1,7 +1,9 @@
 """Guesses at categorical features that hold ordered answers, non-answers or ticks."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -46,7 +48,8 @@ def known_scales(X: Any, labels: Mapping[int, Labels], report: Reporter) -> dict
                 places = reading.places if family == "ranges" else spelling | reading.places
                 numbers = {s: levels.index(p) + 1.0 for s, p in places.items() if p in levels}
             if len(set(numbers.values())) > 2:
-                recodings |= dict.fromkeys(columns[key], scale(key, numbers, X))
+                recoding = replace(scale(key, numbers, X), numbered=family == NUMBERS)
+                recodings |= dict.fromkeys(columns[key], recoding)
     return recodings
 
 
@@ -103,6 +106,8 @@ def _read(
         answers = [label for label in key if not is_off_scale(label)]
         reading = best_reading(answers)
         n_levels = len(set(reading.places.values()))
+        if reading.family != NUMBERS and n_levels > 2:  # a number among words is a code, as -99
+            answers = [s for s in answers if not re.fullmatch(r"-\d+|9+", s)]
         unread = [key.index(s) for s in answers if s not in reading.places][: MAX_STRAY_LABELS + 1]
         if not unread and n_levels > 1 and (n_levels <= MAX_LEVELS or "" not in key):
             readings[key] = reading

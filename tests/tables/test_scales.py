@@ -1,0 +1,279 @@
+"""Answers in words give the matrix that the same answers give as numbers."""
+
+import pickle
+
+import numpy as np
+import pytest
+import scipy.sparse as sp
+from Orange.data import DiscreteVariable, Domain, Table
+from Orange.preprocess.transformation import Identity
+
+from orangecontrib.jgefw.progress import Reporter, Stopped
+from orangecontrib.jgefw.tables.columns import inspect_columns, to_matrix
+from orangecontrib.jgefw.tables.ranking import rank_features
+from tests.sample_tables import noise, read_back
+from tests.tables.exports import AGREEMENT, QUESTIONS, in_words, ratings
+
+GERMAN = ["trifft gar nicht zu", "eher nicht", "teils/teils", "eher schon", "voll und ganz"]
+SCALES = [
+    "Strongly disagree|Disagree|Agree|Strongly agree",
+    "Strongly Disagree|Disagree|Somewhat disagree|Neither agree nor disagree|Somewhat agree|Agree"
+    "|Strongly Agree",
+    "Disagree strongly|Disagree a little|Neutral; no opinion|Agree a little|Agree strongly",
+    "Definitely disagree|Mostly disagree|Undecided|Mostly agree|Definitely agree",
+    "Very dissatisfied|Dissatisfied|Neutral|Satisfied|Very satisfied",
+    "Extremely unlikely|Somewhat unlikely|Neither likely nor unlikely|Somewhat likely"
+    "|Extremely likely",
+    "Very Inaccurate|Moderately Inaccurate|Neither|Moderately Accurate|Very Accurate",
+    "Not at all important|Slightly important|Moderately important|Very important"
+    "|Extremely important",
+    "Not at all useful|Not so useful|Somewhat useful|Very useful|Extremely useful",
+    "Not important|Of little importance|Moderately important|Important|Very important",
+    "Not at all like me|Not much like me|Somewhat like me|Mostly like me|Very much like me",
+    "Definitely not|Probably not|Might or might not|Probably yes|Definitely yes",
+    "Much worse|Worse|About the same|Better|Much better",
+    "Very difficult|Difficult|Neutral|Easy|Very easy",
+    "Very low|Low|Medium|High|Very high",
+    "Strongly dislike|Dislike|Neutral|Like|Strongly like",
+    "No|Maybe|Yes",
+    "Never|Rarely|Sometimes|Often|Always",
+    "Never|Almost never|Sometimes|Fairly often|Very often",
+    "Never|Sometimes|About half the time|Most of the time|Always",
+    "Never|Very rarely|Rarely|Occasionally|Frequently|Very frequently",
+    "Not at all|Several days|More than half the days|Nearly every day",
+    "Never|Less than once a month|Monthly|2-3 times a month|Once a week|A few times a week|Daily",
+    "Poor|Fair|Good|Very good|Excellent",
+    "Terrible|Poor|Average|Good|Excellent",
+    "Not at all|A little|Moderately|Quite a bit|Extremely",
+    "None at all|A little|A moderate amount|A lot|A great deal",
+    "1 - Nie|2 - Selten|3 - Manchmal|4 - Oft|5 - Immer",
+    "Jamais (1)|Parfois (2)|Souvent (3)|Toujours (4)",
+    "1 = awful|2|3|4|5|6|7 = superb",
+    "Not at all 1|2|3|4|Very much 5",
+    "Strongly disagree|2|3|4|Strongly agree",
+    "-2 (cold)|-1 (cool)|0 (mild)|+1 (warm)|+2 (hot)",
+    "1 star|2 stars|3 stars|4 stars|5 stars",
+    "Under 18|18-24|25-34|35-64|65+",
+    "Less than $10,000|$10,000 - $49,999|$50,000 to $149,999|$150,000 or more",
+    "Less than 1 year|1-2 years|3-5 years|More than 5 years",
+    "Less than 6 months|6-12 months|1-2 years|3-5 years|More than 5 years",
+]
+
+
+def matrix_of(data, include=()):
+    return to_matrix(inspect_columns(data, include))
+
+
+def assert_same_but_for_shift(X, numbers):
+    np.testing.assert_array_equal(X - np.nanmin(X, axis=0), numbers - np.nanmin(numbers, axis=0))
+
+
+def survey(folder, numbers, labels, blank=""):
+    return read_back(folder, [QUESTIONS, *in_words(numbers, labels, blank)])
+
+
+def as_categories(data):
+    """What the user gets by choosing the type and role of every column in File."""
+    columns = [[data.domain[name].str_val(v) for v in data.get_column(name)] for name in QUESTIONS]
+    variables = [
+        DiscreteVariable(n, sorted(set(c))) for n, c in zip(QUESTIONS, columns, strict=True)
+    ]
+    return Table.from_list(Domain(variables), [list(row) for row in zip(*columns, strict=True)])
+
+
+@pytest.mark.parametrize("scale", SCALES)
+def test_known_scales(tmp_path, scale):
+    labels = scale.split("|")
+    numbers = ratings(n_levels=len(labels), gaps=0.05)
+    columns = inspect_columns(as_categories(survey(tmp_path, numbers, labels, "Don\u2019t know")))
+    matrix = to_matrix(columns)
+    assert_same_but_for_shift(matrix.X, numbers)
+    assert not matrix.categorical.any() and not columns.notices
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        "North|South|East",
+        "Site 1|Site 2|Site 3",
+        "Site-1|Site-2|Site-3",
+        "Good Friday|Easter|Christmas",
+        "formal|informal|casual",
+        "High|Low|Closing",
+        "01234|02110|90210|Refused",
+        "2 door sedan|2 door coupe|4 door sedan|4 door wagon",
+        "1-0|2-1|0-3|1-2",
+    ],
+)
+def test_names_are_not_put_in_order(labels):
+    variable = DiscreteVariable("x", labels.split("|"))
+    data = noise(60, 2).add_column(variable, np.arange(60) % len(variable.values))
+    assert matrix_of(data).categorical[2]
+
+
+def test_words_and_numbers_give_the_same_choice(tmp_path):
+    numbers = ratings()
+    as_words = rank_features(inspect_columns(survey(tmp_path, numbers, AGREEMENT)), {})
+    as_numbers = rank_features(inspect_columns(survey(tmp_path, numbers, "12345")), {})
+    assert list(as_words.best()) == list(as_numbers.best())
+
+
+@pytest.mark.parametrize(
+    "labels", [AGREEMENT, GERMAN, ["Never", "Rarely", "Sometimes", "Often", "Always"]]
+)
+@pytest.mark.parametrize("unused", [[2], [3], [1, 2], [2, 3, 4]])
+def test_an_answer_that_nobody_gave_keeps_its_place(tmp_path, labels, unused):
+    numbers = ratings(400)
+    numbers[np.isin(numbers[:, 0], unused), 0] = 5
+    X = matrix_of(survey(tmp_path, numbers, labels)).X
+    assert_same_but_for_shift(X if X[0, 1] == numbers[0, 1] else -X, numbers)
+
+
+def test_a_scale_without_a_middle_beside_one_with_it(tmp_path):
+    four, five = ratings(n_levels=4)[:, :6], ratings()[:, 6:]
+    halves = zip(
+        in_words(four, AGREEMENT[:2] + AGREEMENT[3:]), in_words(five, AGREEMENT), strict=True
+    )
+    data = read_back(tmp_path, [QUESTIONS, *(left + right for left, right in halves)])
+    assert_same_but_for_shift(matrix_of(data).X, np.c_[four, five])
+
+
+@pytest.mark.parametrize(
+    "blank", ["N/A", "Prefer not to answer", "9 - Don't know", "-99", "Not sure"]
+)
+def test_non_answers_are_gaps(tmp_path, blank):
+    numbers = ratings(gaps=0.1)
+    columns = inspect_columns(survey(tmp_path, numbers, AGREEMENT, blank))
+    assert_same_but_for_shift(to_matrix(columns).X, numbers)
+    assert columns.notes[0] == f'ordered: {" < ".join(AGREEMENT)}; "{blank}" is a gap'
+
+
+def test_ratings_that_orange_reads_as_text_get_a_cure_that_works(tmp_path):
+    numbers = ratings(gaps=0.05)
+    data = survey(tmp_path, numbers, "12345", "Don't know")
+    [warning] = inspect_columns(data).notices
+    assert 'numbers but also "Don\'t know"' in warning.text and "categorical" in warning.text
+    assert_same_but_for_shift(matrix_of(as_categories(data)).X, numbers)
+
+
+def test_slips_of_the_pen(tmp_path):
+    numbers = ratings()
+    rows = in_words(numbers, AGREEMENT)
+    rows[20][0], numbers[20, 0] = "Agre", np.nan
+    rows[30][1] = rows[30][1].upper()
+    assert_same_but_for_shift(matrix_of(read_back(tmp_path, [QUESTIONS, *rows])).X, numbers)
+
+
+def test_a_non_answer_among_plain_categories(tmp_path):
+    numbers = ratings(n_levels=2, gaps=0.1)
+    data = survey(tmp_path, numbers, ["Cat", "Dog"], "Refused")
+    matrix = matrix_of(data)
+    assert_same_but_for_shift(matrix.X, numbers)
+    assert matrix.categorical.all()
+    assert not np.isnan(matrix_of(data, QUESTIONS).X).any()
+
+
+def test_one_click_ignores_the_order(tmp_path):
+    data = survey(tmp_path, ratings(), AGREEMENT)
+    before = data.X.copy()
+    columns = inspect_columns(data, include=QUESTIONS[:1])
+    assert [columns.overrule_label(j) for j in (0, 1)] == ["Use the order", "Ignore the order"]
+    matrix = to_matrix(columns)
+    assert list(np.flatnonzero(matrix.categorical)) == [0]
+    np.testing.assert_array_equal(matrix.X[:, 0], before[:, 0])
+    np.testing.assert_array_equal(data.X, before)
+    assert np.shares_memory(matrix_of(data, QUESTIONS).X, data.X)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_unknown_labels_are_ordered_from_the_data(tmp_path, seed):
+    numbers = ratings(seed=seed, gaps=0.03)
+    numbers[:, ::3] = 6 - numbers[:, ::3]
+    columns = inspect_columns(survey(tmp_path, numbers, GERMAN, "Weiß nicht"))
+    backwards = columns.notes[0].index(GERMAN[0]) > columns.notes[0].index(GERMAN[-1])
+    assert_same_but_for_shift(to_matrix(columns).X, -numbers if backwards else numbers)
+
+
+@pytest.mark.parametrize("n_labels", [3, 4, 5])
+@pytest.mark.parametrize("loyalty", [0, 0.6])
+def test_related_names_get_no_order(tmp_path, n_labels, loyalty):
+    rng = np.random.default_rng(n_labels)
+    numbers = rng.integers(1, n_labels + 1, (300, 12))
+    numbers = np.where(rng.random(numbers.shape) < loyalty, numbers[:, :1], numbers)
+    columns = inspect_columns(survey(tmp_path, numbers, ["Apple", "Pear", "Plum", "Fig", "Lime"]))
+    assert not columns.guessed
+    [notice] = columns.notices
+    assert notice.level == "information" and "Edit Domain" in notice.text
+
+
+def test_ordering_one_feature_in_edit_domain_orders_all(tmp_path):
+    numbers = np.random.default_rng(0).integers(1, 6, (100, 12)).astype(float)
+    data = survey(tmp_path, numbers, GERMAN)
+    first, *others = data.domain.attributes
+    data = data.transform(Domain([DiscreteVariable(first.name, GERMAN), *others]))
+    assert_same_but_for_shift(matrix_of(data).X, numbers)
+
+
+@pytest.mark.parametrize("tick", ["Bus", "1", "3"])
+def test_tick_boxes(tmp_path, tick):
+    ticked = ratings(n_levels=2) - 1
+    rows = [[i % 7 / 2, "Oslo", *row] for i, row in enumerate(in_words(ticked + 1, ["", tick]))]
+    rows[5][1] = ""
+    rows.append(["?"] * 14)
+    data = read_back(tmp_path, [["hours", "town", *QUESTIONS], *rows])
+    data = data.transform(Domain([data.domain[name] for name in ["town", "hours", *QUESTIONS]]))
+    columns = inspect_columns(data)
+    assert columns.notes[0] == "left out: constant" and columns.overrule_label(2) == "Leave it out"
+    np.testing.assert_array_equal(to_matrix(columns).X[:, 1:], ticked)
+    columns = inspect_columns(data, include=QUESTIONS[:1])
+    assert 2 not in columns.used and columns.overrule_label(2) == "Score it"
+
+
+def test_a_sparse_table_stays_sparse(tmp_path):
+    numbers = ratings(gaps=0.05)
+    data = survey(tmp_path, numbers, AGREEMENT, "Don't know").to_sparse()
+    matrix = matrix_of(data)
+    assert matrix.X.count_nonzero() == data.X.count_nonzero()
+    assert_same_but_for_shift(matrix.X.toarray(), numbers)
+    again = matrix.reader(
+        Table.from_numpy(survey(tmp_path, numbers, AGREEMENT, "Don't know").domain, data.X)
+    )
+    assert sp.issparse(again)
+    np.testing.assert_array_equal(again.toarray(), matrix.X.toarray())
+
+
+def test_the_reader_recodes_another_file_alike(tmp_path):
+    numbers = ratings()
+    numbers[numbers[:, 0] == 1, 0] = 2
+    rows = [
+        [*row, "Bus" * (i % 2), i % 9 / 2] for i, row in enumerate(in_words(numbers, AGREEMENT))
+    ]
+    data = read_back(tmp_path, [[*QUESTIONS, "bus", "hours"], *rows])
+    matrix = matrix_of(data)
+    reader = pickle.loads(pickle.dumps(matrix.reader))
+    assert {reader} == {matrix.reader} != {matrix_of(data, QUESTIONS[:1]).reader}
+    np.testing.assert_array_equal(reader(data), matrix.X)
+
+    header = ["hours", QUESTIONS[1], QUESTIONS[0]]
+    few = [[2.5, "Agree", "Strongly disagree"], [7, "Don't know", "Strongly Agree"]]
+    expected = np.full((2, 14), np.nan)
+    expected[:, [0, 1, 13]] = [[1, 4, 2.5], [5, np.nan, 7]]
+    np.testing.assert_array_equal(reader(read_back(tmp_path, [header, *few])), expected)
+    nobody_by_bus = read_back(tmp_path, [["hours", "bus"], [3, ""], [4, ""]])
+    assert list(reader(nobody_by_bus)[:, 12]) == [0, 0]
+
+
+def test_the_reader_follows_derived_features(tmp_path):
+    data = survey(tmp_path, ratings(), AGREEMENT)
+    renamed = Domain([v.copy(Identity(v), name=v.name.upper()) for v in data.domain.attributes])
+    matrix = matrix_of(data.transform(renamed))
+    np.testing.assert_array_equal(matrix.reader(data), ratings())
+
+
+def test_inspection_can_be_stopped_at_any_point(tmp_path):
+    data = survey(tmp_path, ratings(), GERMAN)
+    fractions = []
+    inspect_columns(data, report=Reporter(lambda at: fractions.append(at.fraction)))
+    assert fractions == sorted(fractions) and fractions[-1] > 0.5
+    with pytest.raises(Stopped):
+        inspect_columns(data, report=Reporter(lambda at: at.fraction > 0.5))
