@@ -204,6 +204,14 @@ def test_features_in_rows(tmp_path, corner, row_name, column_name, expected):
     assert ["Transpose" in text for text in warnings_of(data)] == [True] * expected
 
 
+def test_replicates_give_away_genes_in_rows(tmp_path):
+    rows = [[f"Abc{i}", *row] for i, row in enumerate(expression(n_samples=6))]
+    [warning] = warnings_of(
+        read_back(tmp_path, [["name", "WT1", "WT2", "WT3", "KO1", "KO2", "KO3"], *rows])
+    )
+    assert "Transpose" in warning
+
+
 def test_orange_s_gene_profiles_are_not_said_to_be_transposed():
     data = Table("brown-selected")
     assert not warnings_of(data.transform(Domain(data.domain.attributes, None, data.domain.metas)))

@@ -5,11 +5,14 @@ import pickle
 import numpy as np
 import pytest
 import scipy.sparse as sp
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from Orange.data import DiscreteVariable, Domain, Table
 from Orange.preprocess.transformation import Identity
 
 from orangecontrib.jgefw.progress import Reporter, Stopped
 from orangecontrib.jgefw.tables.columns import inspect_columns, to_matrix
+from orangecontrib.jgefw.tables.inspection.blocks import dense
 from orangecontrib.jgefw.tables.ranking import rank_features
 from tests.sample_tables import noise, read_back
 from tests.tables.exports import AGREEMENT, QUESTIONS, in_words, ratings
@@ -36,6 +39,13 @@ SCALES = [
     "Very low|Low|Medium|High|Very high",
     "Strongly dislike|Dislike|Neutral|Like|Strongly like",
     "No|Maybe|Yes",
+    "1 - Much less|2 - Less|3 - As now|4 - More|5 - Much more",
+    "Not satisfied at all|Not satisfied|Neutral|Satisfied|Very satisfied",
+    "Far too little|Too little|About right|Too much|Far too much",
+    "StronglyDisagree|Disagree|Neutral|Agree|StronglyAgree",
+    "Never true|Rarely true|Sometimes true|Often true|Always true",
+    "None|1|2|3 or more",
+    "1: 0-10%|2: 11-20%|3: 21-30%",
     "Never|Rarely|Sometimes|Often|Always",
     "Never|Almost never|Sometimes|Fairly often|Very often",
     "Never|Sometimes|About half the time|Most of the time|Always",
@@ -89,6 +99,7 @@ def test_known_scales(tmp_path, scale):
     matrix = to_matrix(columns)
     assert_same_but_for_shift(matrix.X, numbers)
     assert not matrix.categorical.any() and not columns.notices
+    assert columns.notes[0].startswith("ordered: ")
 
 
 @pytest.mark.parametrize(
@@ -164,9 +175,11 @@ def test_slips_of_the_pen(tmp_path):
     assert_same_but_for_shift(matrix_of(read_back(tmp_path, [QUESTIONS, *rows])).X, numbers)
 
 
-def test_a_non_answer_among_plain_categories(tmp_path):
+@pytest.mark.parametrize(("labels", "blank"), [(["Cat", "Dog"], "Refused"), (["No", "Yes"], "N/A")])
+def test_a_non_answer_among_plain_categories(tmp_path, labels, blank):
     numbers = ratings(n_levels=2, gaps=0.1)
-    data = survey(tmp_path, numbers, ["Cat", "Dog"], "Refused")
+    data = survey(tmp_path, numbers, labels, blank)
+    assert not inspect_columns(data).notices
     matrix = matrix_of(data)
     assert_same_but_for_shift(matrix.X, numbers)
     assert matrix.categorical.all()
@@ -277,3 +290,22 @@ def test_inspection_can_be_stopped_at_any_point(tmp_path):
     assert fractions == sorted(fractions) and fractions[-1] > 0.5
     with pytest.raises(Stopped):
         inspect_columns(data, report=Reporter(lambda at: at.fraction > 0.5))
+
+
+LABELS = st.sampled_from([*"|".join(SCALES).split("|"), "N/A", "a;b", "b;c", "a;c", " "]) | st.text(
+    "019-+.,;( ²٣aN", min_size=1, max_size=5
+)
+
+
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(st.lists(LABELS, min_size=1, max_size=9, unique=True), st.integers(4, 60), st.booleans())
+def test_any_labels_give_the_matrix_that_the_reader_gives(labels, n_rows, sparse):
+    rng = np.random.default_rng(n_rows)
+    codes = rng.choice([*range(len(labels)), np.nan], (n_rows, 5))
+    variables = [DiscreteVariable(f"q{j}", labels) for j in range(5)]
+    numbers = noise(n_rows, 2)
+    domain = Domain([*variables, *numbers.domain.attributes])
+    data = Table.from_numpy(domain, np.c_[codes, numbers.X])
+    data = data.to_sparse() if sparse else data
+    matrix = matrix_of(data)
+    np.testing.assert_array_equal(dense(matrix.reader(data)[matrix.rows]), dense(matrix.X))

@@ -4,6 +4,7 @@ Each reading takes a label and gives its place, or None if it cannot read the la
 say how far apart their places are; the places of words give just their order.
 """
 
+import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -35,7 +36,7 @@ _DEGREES = (
     "quite",
     "very|strongly|much|highly|really|a lot",
     "very much|very strongly|extremely|a great deal",
-    "completely|totally|entirely|absolutely|definitely|fully",
+    "completely|totally|entirely|absolutely|definitely|certainly|fully",
 )
 _DEGREE = {word: i for i, words in enumerate(_DEGREES, start=1) for word in words.split("|")}
 _DENIALS = {"not at all": -12, "not": -6, "not very": -2, "not so": -2, "not too": -2}
@@ -44,14 +45,26 @@ _DEGREE_WORD = re.compile(
     rf"\b({'|'.join(sorted(filter(None, _DEGREE | _DENIALS), key=len, reverse=True))})\b"
 )
 _MIDDLE = re.compile(
-    r"neither\b.*|.* nor .*|neutral\b.*|undecided|uncertain|indifferent|mixed|medium|moderate"
-    r"|average|normal|ok|okay|maybe|might or might not|(about |stayed )?the same|no change"
+    r"neither\b.*|.* nor .*|neutral\b.*|undecided|uncertain|indifferent|mixed|medium|middle"
+    r"|moderate|average|normal|ok|okay|maybe|might or might not|(about |stayed )?the same"
+    r"|no change|(about|just) right"
 )
 _OPPOSITES = {
     "bad": "good", "poor": "good", "difficult": "easy", "hard": "easy", "negative": "positive",
     "oppose": "support", "false": "true", "worse": "better", "low": "high", "lower": "higher",
     "small": "large", "weak": "strong", "less": "more", "no": "yes", "sad": "happy",
+    "lack": "excess",
 }  # fmt: skip
+
+_REWORDED = {
+    r"\b(do not|dont)\b": "not",
+    r"^not (.+) at all$": r"not at all \1",
+    r"\bfavou?r\b": "support",
+    r"^of (\w+) importance$": r"\1 important",
+    r"^far (too .*)": r"very \1",
+    r"too (little|few|low|short)": "lack",
+    r"too (much|many|high|long)": "excess",
+}
 
 _LADDERS = {
     "frequency": (
@@ -66,7 +79,7 @@ _LADDERS = {
         "frequently",
         "usually|most of the time|mostly",
         "very often|very frequently",
-        "almost always|nearly always|nearly every day",
+        "almost always|nearly always|almost every time|nearly every day",
         "always|all of the time|all the time|every time|constantly",
     ),
     "quality": (
@@ -105,10 +118,11 @@ _RATE = re.compile(r"((.*) (a|per|each)|(.*)every) (day|week|month|year)|(.*?)(\
 
 _NUMBER = r"[-+]?\d+(?:\.\d+)?"
 _NUMBER_FIRST = re.compile(rf"[(\[]?({_NUMBER})(?:[\s.:=)\]\u2013-]+\(?([^\W\d]\D*))?", re.S)
+_ENUMERATED = re.compile(r"\(?(\d\d?)(?:[:.)] | ?= ?| - (?=[^\W\d]))")
 _NUMBER_LAST = re.compile(rf"(\D+?)\s*[(\[=:\n\u2013-]\s*({_NUMBER})[)\]]?", re.S)
 _AFTER_WORDS = re.compile(r"([^\W\d]\D{3,}) (\d\d?)")
 _BELOW = re.compile(r"[<≤]|\b(under|less|below|fewer|younger|up to)\b")
-_ABOVE = re.compile(r"[>≥+]|\b(over|more|above|older)\b")
+_ABOVE = re.compile(r"[>≥]|\d ?\+|\b(over|more|above|older)\b")
 _AMOUNT = r"-?\d+(?:\.\d+)?"
 _SPAN = re.compile(rf"({_AMOUNT})\D{{0,2}}?\s*(?:-|\u2013|to)\s*\D?({_AMOUNT})")
 
@@ -124,7 +138,8 @@ class Reading:
 
 @lru_cache(maxsize=4096)
 def plain_words(label: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", re.sub("['\u2019`]", "", label.casefold())))
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", re.sub("['\u2019`]", "", label))
+    return " ".join(re.findall(r"[^\W_]+", spaced.casefold()))
 
 
 def is_no_answer(label: str) -> bool:
@@ -149,6 +164,8 @@ def _readings(labels: Sequence[str]) -> Iterator[Reading]:
     if sum(bool(_SPAN.search(label)) for label in ranges) > 1:
         yield Reading("ranges", ranges)
     yield Reading(NUMBERS, _numbered(labels))
+    if math.inf in ranges.values():
+        yield Reading("ranges", ranges)
     for name, rungs in _RUNGS.items():
         yield Reading(name, placed(partial(_rung, rungs)))
     yield Reading("rate", placed(_rate))
@@ -156,7 +173,9 @@ def _readings(labels: Sequence[str]) -> Iterator[Reading]:
 
 
 def _rung(rungs: dict[str, float], label: str) -> float | None:
-    return rungs.get(plain_words(label))
+    """Also "Often true", "Rarely (once a month)" and "Occasionally/Sometimes"."""
+    first = plain_words(re.split("[(/]", label)[0])
+    return rungs.get(re.sub(r" true( of me| for me)?$", "", first))
 
 
 def _numbered(labels: Sequence[str]) -> dict[str, float]:
@@ -165,7 +184,7 @@ def _numbered(labels: Sequence[str]) -> dict[str, float]:
     has_bare = any(label.strip().isdigit() for label in labels)
     for label in labels:
         text = label.strip().replace("\u2212", "-")
-        if first := _NUMBER_FIRST.fullmatch(text):
+        if first := _NUMBER_FIRST.fullmatch(text) or _ENUMERATED.match(text):
             if not re.match(r"0\d\d", text):  # a postcode or the like
                 places[label] = float(first[1])
         elif last := _NUMBER_LAST.fullmatch(text) or (has_bare and _AFTER_WORDS.fullmatch(text)):
@@ -194,10 +213,10 @@ def _range_start(label: str) -> float | None:
     if len(numbers) == 2 and (span := _SPAN.search(text)):
         return unit * float(span[1]) if float(span[1]) < float(span[2]) else None
     if len(numbers) != 1:
-        return float("-inf") if text in ("none", "never") else None
+        return -math.inf if text in ("none", "never") else None
     if _BELOW.search(text):
-        return float("-inf")
-    return float("inf") if _ABOVE.search(text) else unit * float(numbers[0])
+        return -math.inf
+    return math.inf if _ABOVE.search(text) else unit * float(numbers[0])
 
 
 def _rate(label: str) -> float | None:
@@ -218,7 +237,9 @@ def _graded(labels: Sequence[str]) -> Reading:
     places: dict[str, float] = {}
     parts = {}
     for label in labels:
-        words = plain_words(re.sub(r"(?i)\bdo not\b|\bdon.t\b", "not", label))
+        words = plain_words(label)
+        for pattern, replacement in _REWORDED.items():
+            words = re.sub(pattern, replacement, words)
         if _MIDDLE.fullmatch(words):
             places[label] = 0
         else:

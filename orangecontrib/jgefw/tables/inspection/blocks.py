@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
+from Orange.data import Table
 
 from ...progress import SILENT, Reporter
 
@@ -75,6 +76,17 @@ def value_counts(
 def rows_with_values(X: Any) -> np.ndarray:
     gaps = (X != X).sum(axis=1)  # unlike isnan, this works on sparse matrices too
     return np.flatnonzero(np.asarray(gaps).ravel() < X.shape[1])
+
+
+def first_cells(data: Table, index: int, n_rows: int) -> np.ndarray:
+    """Of `data.domain[index]`. Looking a variable up by name takes seconds in a very wide table."""
+    n_features = data.X.shape[1]
+    if index >= n_features:
+        return dense(data.Y[:n_rows]).reshape(-1, len(data.domain.class_vars))[
+            :, index - n_features
+        ]
+    part, j = (data.X, index) if index >= 0 else (data.metas, -1 - index)
+    return dense(part[:n_rows, j : j + 1]).ravel()
 
 
 def spread_over(items: Any, limit: int) -> Any:

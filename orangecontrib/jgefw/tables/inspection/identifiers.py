@@ -14,6 +14,7 @@ IDENTIFIER = "looks like an ID or a row number"
 DATE = "a date or time"
 LIKE_DATE = "looks like a date"
 
+NAMES_AT_A_TIME = 10_000
 MIN_ROWS = 8
 MIN_NAMED_ID_VALUES = 10
 FALSE_ALARMS_PER_TABLE = 1e-3
@@ -42,9 +43,11 @@ def guess_labels(
 ) -> dict[int, str]:
     """Return the reason for each of the `candidates` that does not seem to be a measurement."""
     variables = data.domain.attributes
-    reasons = dict(_categorical_reasons(data, labels, report.part(0, 0.5)))
+    reasons = dict(_categorical_reasons(data, labels, report.part(0, 0.25)))
     numeric = []
-    for j in candidates.tolist():
+    for done, j in enumerate(candidates.tolist()):
+        if done % NAMES_AT_A_TIME == 0:
+            report(0.25 + 0.25 * done / len(candidates))
         variable = variables[j]
         if variable.is_time:
             reasons[j] = DATE

@@ -9,7 +9,7 @@ from Orange.data import Table, Variable
 
 from ..notices import quoted
 from .answers import NUMBERS, best_reading, is_off_scale
-from .blocks import dense, spread_over
+from .blocks import dense, first_cells, spread_over
 from .findings import Misreading
 
 TITLE = "Delete the lines above the column names, or skip them in CSV File Import."
@@ -50,8 +50,9 @@ def is_unnamed(name: str) -> bool:
 def find_layout(data: Table) -> Layout:
     variables = data.domain.variables + data.domain.metas
     top = data[:ROWS_READ]
-    texts = spread_over([v for v in variables if not v.is_continuous], COLUMNS_READ)
-    cells = [_cells(top, variable) for variable in texts]
+    indices = [*range(len(data.domain.variables)), *range(-1, -1 - len(data.domain.metas), -1)]
+    texts = [i for i, v in zip(indices, variables, strict=True) if not v.is_continuous]
+    cells = [_cells(top, i) for i in spread_over(texts, COLUMNS_READ)]
     if fault := _unsplit(variables, cells):
         return Layout(fault, garbled=True)
 
@@ -89,8 +90,8 @@ def _title(n_rows: int) -> Layout:
     return Layout(Misreading(finding, TITLE), n_rows, garbled=True)
 
 
-def _cells(top: Table, variable: Variable) -> list[str]:
-    column = top.get_column(variable)
+def _cells(top: Table, index: int) -> list[str]:
+    variable, column = top.domain[index], first_cells(top, index, ROWS_READ)
     if variable.is_discrete:
         values = variable.values
         return ["" if code != code else values[int(code)].strip() for code in column.tolist()]

@@ -11,6 +11,7 @@ from Orange.data import Table, Variable
 from ...progress import Reporter
 from ..notices import named, quoted
 from .answers import best_reading, is_off_scale
+from .blocks import first_cells
 from .findings import Misreading
 from .identifiers import is_named_like_id
 from .layout import Layout
@@ -44,11 +45,11 @@ _CODE = re.compile(r"\d+(?![kgm]$)[A-Za-z]?[\d*]*|[A-Z][A-Z\d./ -]*\d")
 def misread_metas(
     data: Table, ignored: Collection[str], layout: Layout, report: Reporter
 ) -> Iterator[Misreading]:
-    top = data[layout.n_header_rows :][:MAX_CELLS_READ]
     for done, variable in enumerate(data.domain.metas):
         report(done / len(data.domain.metas))
         if variable.is_string and not (is_named_like_id(variable.name) or variable.name in ignored):
-            cells = [text for cell in top.get_column(variable) if (text := str(cell).strip())]
+            top = first_cells(data, -1 - done, MAX_CELLS_READ)[layout.n_header_rows :]
+            cells = [text for cell in top if (text := str(cell).strip())]
             if example := _joined_list(cells):
                 yield _lists(variable, None, example)
             elif _are_ratings(cells):
@@ -179,8 +180,8 @@ def _odd_category(values: Sequence[str]) -> tuple[str, str] | None:
     return None
 
 
-def totals_row(data: Table) -> Iterator[Misreading]:
-    numeric = np.array([v.is_continuous and not v.is_time for v in data.domain.attributes], bool)
+def totals_row(data: Table, columns: np.ndarray) -> Iterator[Misreading]:
+    numeric = np.isin(np.arange(data.X.shape[1]), columns)
     if len(data) < 5 or sp.issparse(data.X):
         return
     # A spreadsheet may have empty rows or a footnote below its totals.

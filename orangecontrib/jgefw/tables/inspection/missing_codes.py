@@ -163,7 +163,7 @@ def _has_break(ascending: np.ndarray, min_cells: int) -> np.ndarray:
     turns = (ascending[:, :-1] < 0) & (ascending[:, 1:] >= 0)
     wide = (steps > 1) & (steps >= MIN_BREAK * np.nansum(steps, axis=1, keepdims=True))
     has_break = np.zeros(len(ascending), dtype=bool)
-    cut = np.flatnonzero((wide | turns).any(axis=1) & (n_values > 2))
+    cut = np.flatnonzero((wide | turns).any(axis=1) & (n_values > max(2, min_cells)))
     i, at = np.nonzero((wide | turns)[cut])
     below = np.cumsum(steps[cut] > 0, axis=1, dtype=np.int32)[i, at]
     above = n_values[cut[i]] - below

@@ -12,7 +12,6 @@ from typing import Any
 
 import numpy as np
 from Orange.data import Variable
-from Orange.misc.collections import natural_sorted
 from scipy.stats import chi2
 
 from ...progress import Reporter
@@ -29,6 +28,7 @@ COLUMNS_READ = 60
 ROWS_READ = 2000
 FALSE_ALARM = 0.01
 MIN_NEIGHBOUR_LIFT = 1.2
+MIN_ERRORS = 2
 
 
 def shared_scales(
@@ -39,19 +39,22 @@ def shared_scales(
     for done, (answers, columns) in enumerate(_shared_sets(labels)):
         report(done / MAX_SETS_TRIED)
         in_words = _are_words(answers)
-        listing = [j for j in columns if _was_arranged(labels[j], answers)]
+        keys = {labels[j] for j in columns}
+        arranged = {key for key in keys if _was_arranged(key, answers)}
+        listing = [j for j in columns if labels[j] in arranged]
         edited = [j for j in listing if variables[j].compute_value]
         source, order = " from the data", None
         if not edited:
             order = _order_from_data(_codes(X, labels, columns, answers), answers)
-        if order and not in_words and order != natural_sorted(answers):
-            order = None
+        if order and not in_words:
+            natural = _naturally_sorted(answers)
+            order = natural if natural in (order, order[::-1]) else None
         if not order and listing and (in_words or edited):
             source = " as listed"
             order = [s for s in labels[(edited or listing)[0]] if s in answers]
         if order:
             numbers = {label: float(place) for place, label in enumerate(order, start=1)}
-            made = {key: scale(key, numbers, X, source) for key in {labels[j] for j in columns}}
+            made = {key: scale(key, numbers, X, source) for key in keys}
             recodings |= {j: made[labels[j]] for j in columns}
         elif in_words:
             ignored.append(_ignored(answers, [variables[j].name for j in columns]))
@@ -99,7 +102,12 @@ def _shared_sets(labels: Mapping[int, Labels]) -> Iterator[tuple[list[str], list
 def _was_arranged(key: Labels, answers: list[str]) -> bool:
     """Orange lists the values of a file alphabetically, so any other order is somebody's choice."""
     listed = [label for label in key if label in answers]
-    return len(listed) == len(answers) and listed not in (answers, natural_sorted(answers))
+    return len(listed) == len(answers) and listed not in (answers, _naturally_sorted(answers))
+
+
+def _naturally_sorted(labels: list[str]) -> list[str]:
+    # Orange's own natural_sorted fails on a label such as "²".
+    return sorted(labels, key=lambda label: re.sub(r"\d+", lambda m: m[0].zfill(20), label))
 
 
 def _codes(X: Any, labels: Mapping[int, Labels], columns: list[int], answers: list[str]) -> Any:
@@ -129,10 +137,7 @@ def _order_from_data(codes: np.ndarray, answers: Sequence[str]) -> list[str] | N
     )
     # Either half of the rows must find the order by itself, give or take one swap of neighbours.
     n_moved = [min(abs(p - best).sum(), abs(k - 1 - p - best).sum()) for p in in_halves]
-    if (
-        sum(n_moved) > (2 if k > 4 else 0)
-        or _neighbour_lift(whole[pairs], best) < MIN_NEIGHBOUR_LIFT
-    ):
+    if sum(n_moved) > (2 if k > 4 else 0) or not _neighbours_attract(whole[pairs], best):
         return None
     return [answers[i] for i in np.argsort(best)]
 
@@ -169,13 +174,16 @@ def _correlations(tables: np.ndarray, orders: np.ndarray) -> np.ndarray:
     return covariances / np.sqrt(np.maximum(variances[0] * variances[1], 1e-12))
 
 
-def _neighbour_lift(tables: np.ndarray, places: np.ndarray) -> float:
-    """How much likelier neighbouring answers are than distant ones; 1 for unordered labels."""
+def _neighbours_attract(tables: np.ndarray, places: np.ndarray) -> bool:
+    """Names that go together, such as brands, attract only themselves; steps attract the next."""
     reversed_ = _correlations(tables, places[None])[:, :, None] < 0
     other = np.where(reversed_, len(places) - 1 - places, places)
     distance = abs(places[:, None] - other)
     expected = _expected(tables)
-    near, far = (
-        (tables[m].sum() + 1) / (expected[m].sum() + 1) for m in (distance == 1, distance > 1)
+    near, far = (tables[mask].sum() + 1 for mask in (distance == 1, distance > 1))
+    by_chance = (expected[distance == 1].sum() + 1) / (expected[distance > 1].sum() + 1)
+    # The pairs share their rows, so together they are taken to be as uncertain as one.
+    error = np.sqrt(len(tables) * (1 / near + 1 / far))
+    return bool(
+        np.log(near / far / by_chance) > max(np.log(MIN_NEIGHBOUR_LIFT), MIN_ERRORS * error)
     )
-    return near / far

@@ -1,14 +1,15 @@
 """What the table as a whole suggests: features that lie in rows, or rows of uneven overall size."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
-from Orange.data import Table, Variable
+from Orange.data import Table
 from scipy.stats import rankdata
 
 from ..notices import Notice, quoted
-from .blocks import dense, spread_over
+from .blocks import dense, first_cells, spread_over
 from .findings import Misreading
 from .layout import is_unnamed
 
@@ -42,6 +43,7 @@ _SAMPLE = re.compile(
     r"(?i:(.*[\W_])?(sample|patient|subject|donor|participant|specimen|mouse|rep(licate)?|ctrl|control)"
     r"[\W_]?\d+([\W_].*)?)|(GSM|[SED]RR)\d{4,}.*|TCGA[-.].*|(.*_)?[ACGT]{12,}([-.]\d)?"
 )
+_REPLICATE = re.compile(r"(.*[^\W\d_])[\W_]?0?\d")
 _PERIOD = re.compile(
     r"(?i)[xy]?[\d\W_]+|(day|week|month|year|wave|time|[dqtw])[\W_]?\d.*"
     r"|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec).*"
@@ -53,7 +55,7 @@ def features_in_rows(data: Table, numeric: np.ndarray) -> Iterator[Misreading]:
     variables = data.domain.attributes
     if len(data) < MIN_FEATURES_IN_ROWS or len(numeric) < max(MIN_SAMPLES, len(variables) / 2):
         return
-    columns = spread_over(numeric[1:], COLUMNS_READ)
+    columns = spread_over(numeric[len(numeric) // 3 :], COLUMNS_READ)  # annotations come first
     names = [variables[j].name for j in columns]
     if not data.domain.class_vars and (
         sign := _sign_of_features(data, names, _sample(data, columns))
@@ -84,8 +86,8 @@ def _sample(data: Table, columns: np.ndarray) -> np.ndarray:
 
 
 def _sign_of_features(data: Table, names: list[str], X: np.ndarray) -> str | None:
-    label_columns = [*data.domain.metas[:5], data.domain.attributes[0]]
-    labels = {v: cells for v in label_columns if (cells := _row_labels(data, v))}
+    indices = [*range(-1, -1 - len(data.domain.metas[:5]), -1), 0]
+    labels = {data.domain[i]: cells for i in indices if (cells := _row_labels(data, i))}
     if not labels or not _are_alike(X):
         return None
     texts = [variable for variable in labels if variable.is_string]
@@ -102,7 +104,7 @@ def _sign_of_features(data: Table, names: list[str], X: np.ndarray) -> str | Non
             return f"the rows have names such as {quoted(cells[0])}"
     # A matrix saved from R has no name above its row names.
     if (
-        any(is_unnamed(variable.name) for variable in texts)
+        any(is_unnamed(variable.name) or _are_replicates(data) for variable in texts)
         and likeness > NEAR_COPIES
         and len(data) > 10 * len(names)
         and not any(_PERIOD.fullmatch(name) for name in names)
@@ -111,10 +113,17 @@ def _sign_of_features(data: Table, names: list[str], X: np.ndarray) -> str | Non
     return None
 
 
-def _row_labels(data: Table, variable: Variable) -> list[str]:
+def _are_replicates(data: Table) -> bool:
+    """Such as WT1, WT2, KO1 and KO2."""
+    names = [variable.name for variable in data.domain.attributes[:COLUMNS_READ]]
+    conditions = Counter(found[1] for name in names if (found := _REPLICATE.fullmatch(name)))
+    return len(conditions) > 1 and min(conditions.values()) > 1 and conditions.total() == len(names)
+
+
+def _row_labels(data: Table, index: int) -> list[str]:
     """The column's first cells, if they tell the rows apart."""
-    cells = [str(cell) for cell in data[:ROWS_READ].get_column(variable)]
-    if variable.is_discrete or len(set(cells)) < 0.8 * len(cells):
+    cells = [str(cell) for cell in first_cells(data, index, ROWS_READ)]
+    if data.domain[index].is_discrete or len(set(cells)) < 0.8 * len(cells):
         return []
     return cells
 

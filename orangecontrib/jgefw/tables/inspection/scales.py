@@ -12,7 +12,7 @@ from Orange.data import Variable
 
 from ...progress import Reporter
 from ..notices import named
-from .answers import NUMBERS, Reading, best_reading, is_no_answer, is_off_scale
+from .answers import NUMBERS, Reading, best_reading, is_no_answer, is_off_scale, plain_words
 from .blocks import Extents, value_counts
 from .recoding import Recoding
 
@@ -69,7 +69,8 @@ def scale(labels: Labels, numbers: Mapping[str, float], X: Any, source: str = ""
 
 def without_non_answers(labels: Labels) -> Recoding | None:
     """Plain categories, of which such ones as "Prefer not to say" become gaps."""
-    gaps = [label for label in labels if is_no_answer(label)]
+    is_yes_or_no = {plain_words(s) for s in labels if not is_off_scale(s)} == {"yes", "no"}
+    gaps = [s for s in labels if is_no_answer(s) or (is_yes_or_no and plain_words(s) == "n a")]
     answers = [(s, float(code)) for code, s in enumerate(labels) if s and s not in gaps]
     return Recoding(tuple(answers), False, _are_gaps(gaps)) if gaps and len(answers) > 1 else None
 

@@ -5,6 +5,7 @@ import re
 from Orange.data import Domain
 
 SURVEY_TOOL = "the survey tool's own column"
+MAX_QUESTIONS = 20_000
 
 # Names are compared in lower case, without spaces and punctuation.
 _UNMISTAKABLE = re.compile(
@@ -17,7 +18,7 @@ _UNMISTAKABLE = re.compile(
     r"|grouptime.+|questiontime.+|ipaddr|refurl|timesum|timersi|submissiontime"
 )
 _ORDINARY = re.compile(
-    r"status|responsetype|progress|finished|duration|ipaddress|seed|token|totaltime|timetaken"
+    r"status|responsetype|progress|finished|duration|ipaddress|(seed){1,2}|token|totaltime|timetaken"
     r"|(start|end)(date|time)|datestamp|datestarted|datelastaction|maxpage|time\d{3}"
     r"|.+(clickcount|firstclick|lastclick)|q\d+(browser|version|operatingsystem|resolution)"
     r"|.*(gps|geopoint)(latitude|longitude|altitude|precision)"
@@ -26,6 +27,8 @@ _ORDINARY = re.compile(
 
 def survey_tool_columns(domain: Domain) -> set[str]:
     """A name such as "Status" counts only beside names that give the tool away."""
+    if len(domain.attributes) > MAX_QUESTIONS:
+        return set()
     names = [variable.name for variable in domain.attributes + domain.metas]
     plain = dict(zip(names, (re.sub(r"[\W_]+", "", s).lower() for s in names), strict=True))
     found = {name for name in names if _UNMISTAKABLE.fullmatch(plain[name])}
