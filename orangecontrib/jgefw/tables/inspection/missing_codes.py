@@ -92,7 +92,7 @@ def _beyond_chance(found: dict[int, _Apart], n_columns: int) -> dict[int, _Apart
     """A code that is plain to see in some columns is believed in the others too."""
     many = n_columns > MANY_COLUMNS
     if many:  # assays and counts say "none" with a zero
-        found = {j: apart for j, apart in found.items() if apart.codes != (0,)}
+        found = {j: apart for j, apart in found.items() if 0 not in apart.codes}
     clear = [(code, apart) for apart in found.values() if apart.is_clear for code in apart.codes]
     n_clear = Counter(code for code, _ in clear)
     believed = {code for code, n in n_clear.items() if n > max(1, many * MIN_SHARE * n_columns)}
@@ -189,11 +189,10 @@ def _apart(values: np.ndarray, counts: np.ndarray) -> _Apart | None:
             (values[end].tolist(), counts[end].tolist()) for end in (slice(start), slice(stop, n))
         ]
         verdicts = [_judge(codes, n_codes, rest, n_rest) for codes, n_codes in ends if codes]
-        if None not in verdicts:
+        codes = (*ends[0][0], *ends[1][0])
+        if None not in verdicts and (len(verdicts) == 1 or all(map(_looks_like_code, codes))):
             n_cells = int(counts.sum() - n_rest.sum())
-            found.append(
-                _Apart((*ends[0][0], *ends[1][0]), n_cells, rest[0], rest[-1], any(verdicts))
-            )
+            found.append(_Apart(codes, n_cells, rest[0], rest[-1], any(verdicts)))
     return max(found, key=lambda apart: (apart.is_clear, len(apart.codes)), default=None)
 
 
