@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
-from Orange.data import Table
+from Orange.data import Table, Variable
 
 from ...progress import SILENT, Reporter
 
@@ -78,8 +78,12 @@ def rows_with_values(X: Any) -> np.ndarray:
     return np.flatnonzero(np.asarray(gaps).ravel() < X.shape[1])
 
 
+def variable_at(data: Table, index: int) -> Variable:
+    """As `data.domain[index]`, which first spends seconds on indexing a very wide table."""
+    return data.domain.variables[index] if index >= 0 else data.domain.metas[-1 - index]
+
+
 def first_cells(data: Table, index: int, n_rows: int) -> np.ndarray:
-    """Of `data.domain[index]`. Looking a variable up by name takes seconds in a very wide table."""
     n_features = data.X.shape[1]
     if index >= n_features:
         return dense(data.Y[:n_rows]).reshape(-1, len(data.domain.class_vars))[

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from Orange.data import Table
+from Orange.data import DiscreteVariable, Table
 
 from ...progress import Reporter
 from ..notices import Notice
@@ -56,8 +56,8 @@ def guess(data: Table, report: Reporter) -> Guesses:
     report(0.4)
     tool_names = survey_tool_columns(data.domain)
     answers = [j for j in varying.tolist() if j not in identifiers]
-    of_tool = [j for j in answers if variables[j].name in tool_names]
-    answers = [j for j in answers if variables[j].name not in tool_names]
+    of_tool = sorted({data.domain.index(name) for name in tool_names}.intersection(answers))
+    answers = np.setdiff1d(answers, of_tool).astype(int).tolist()
     numeric = np.array([j for j in answers if j not in labels], dtype=int)
     labels = {j: labels[j] for j in answers if j in labels}
 
@@ -125,7 +125,11 @@ def _labels(
 ) -> dict[int, Labels]:
     """The values of the categorical features, with "" for those that only a header row has."""
     variables = data.domain.attributes
-    labels = {j: variables[j].values for j in columns.tolist() if variables[j].is_discrete}
+    labels = {
+        j: variables[j].values
+        for j in columns.tolist()
+        if isinstance(variables[j], DiscreteVariable)
+    }
     if n_header_rows:
         header = dense(data.X[:n_header_rows])
         for j, codes, _ in value_counts(data.X[n_header_rows:], list(labels), report):

@@ -5,11 +5,11 @@ from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
-from Orange.data import Table, Variable
+from Orange.data import ContinuousVariable, Table, Variable
 
 from ..notices import quoted
 from .answers import NUMBERS, best_reading, is_off_scale
-from .blocks import dense, first_cells, spread_over
+from .blocks import dense, first_cells, spread_over, variable_at
 from .findings import Misreading
 
 TITLE = "Delete the lines above the column names, or skip them in CSV File Import."
@@ -51,7 +51,7 @@ def find_layout(data: Table) -> Layout:
     variables = data.domain.variables + data.domain.metas
     top = data[:ROWS_READ]
     indices = [*range(len(data.domain.variables)), *range(-1, -1 - len(data.domain.metas), -1)]
-    texts = [i for i, v in zip(indices, variables, strict=True) if not v.is_continuous]
+    texts = [i for i, v in zip(indices, variables, strict=True) if not _is_numeric(v)]
     cells = [_cells(top, i) for i in spread_over(texts, COLUMNS_READ)]
     if fault := _unsplit(variables, cells):
         return Layout(fault, garbled=True)
@@ -83,6 +83,11 @@ def find_layout(data: Table) -> Layout:
     return Layout(Misreading(finding, EXTRA_HEADER), n_rows)
 
 
+def _is_numeric(variable: Variable) -> bool:
+    """Many times faster than `is_continuous`, which tells on half a million features."""
+    return isinstance(variable, ContinuousVariable)
+
+
 def _title(n_rows: int) -> Layout:
     finding = "The column names may be in a data row, below a title."
     if n_rows:
@@ -91,7 +96,7 @@ def _title(n_rows: int) -> Layout:
 
 
 def _cells(top: Table, index: int) -> list[str]:
-    variable, column = top.domain[index], first_cells(top, index, ROWS_READ)
+    variable, column = variable_at(top, index), first_cells(top, index, ROWS_READ)
     if variable.is_discrete:
         values = variable.values
         return ["" if code != code else values[int(code)].strip() for code in column.tolist()]
@@ -147,7 +152,7 @@ def _votes(top: Table, cells: list[list[str]]) -> tuple[np.ndarray, np.ndarray]:
             usual += ~is_odd & filled
     # A name among numbers would have made the column text, unless that name is itself a number.
     variables = top.domain.attributes
-    numeric = [j for j, v in enumerate(variables) if v.is_continuous]
+    numeric = [j for j, v in enumerate(variables) if _is_numeric(v)]
     named = [j for j in spread_over(numeric, COLUMNS_READ) if not is_unnamed(variables[j].name)]
     return odd, usual + np.isfinite(dense(top.X[:, named])).sum(axis=1)
 

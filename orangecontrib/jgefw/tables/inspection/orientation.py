@@ -9,7 +9,7 @@ from Orange.data import Table
 from scipy.stats import rankdata
 
 from ..notices import Notice, quoted
-from .blocks import dense, first_cells, spread_over
+from .blocks import dense, first_cells, spread_over, variable_at
 from .findings import Misreading
 from .layout import is_unnamed
 
@@ -87,7 +87,7 @@ def _sample(data: Table, columns: np.ndarray) -> np.ndarray:
 
 def _sign_of_features(data: Table, names: list[str], X: np.ndarray) -> str | None:
     indices = [*range(-1, -1 - len(data.domain.metas[:5]), -1), 0]
-    labels = {data.domain[i]: cells for i in indices if (cells := _row_labels(data, i))}
+    labels = {variable_at(data, i): cells for i in indices if (cells := _row_labels(data, i))}
     if not labels or not _are_alike(X):
         return None
     texts = [variable for variable in labels if variable.is_string]
@@ -123,7 +123,7 @@ def _are_replicates(data: Table) -> bool:
 def _row_labels(data: Table, index: int) -> list[str]:
     """The column's first cells, if they tell the rows apart."""
     cells = [str(cell) for cell in first_cells(data, index, ROWS_READ)]
-    if data.domain[index].is_discrete or len(set(cells)) < 0.8 * len(cells):
+    if variable_at(data, index).is_discrete or len(set(cells)) < 0.8 * len(cells):
         return []
     return cells
 
