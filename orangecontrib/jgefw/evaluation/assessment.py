@@ -1,44 +1,53 @@
 """How far a selection can be trusted, judged without labels."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import clone
-from sklearn.utils import check_scalar, gen_batches
+from sklearn.utils import check_scalar
 
 from ..methods.base import Selector, generator
-from ..methods.jgefw.merit import MAX_COMPARED
-from ..preparation.prepared import prepare
-from ..preparation.repeats import (
-    OVERLAPS_AT_ONCE,
-    STAND_IN_SHARE,
-    Overlap,
-)
+from ..methods.jgefw.estimator import JGEFW, fit_in_full
+from ..methods.jgefw.fitting import Fit
+from ..preparation.evidence import gather_evidence
+from ..preparation.prepared import Treatment, prepare
+from ..preparation.relations import find_relations
+from ..process_state import process_state_kept
 from ..progress import Callback, Reporter
 from .permutation import relatedness_p_value
+from .stability import Rankings, refit_clones, resample_fit
 
-RESAMPLED_SHARE = 2 / 3
-_MAX_ROWS = 20_000
+_COMPARING = "Comparing with shuffled data"
 _CHECKING = "Checking stability"
 
 
 @dataclass(frozen=True, eq=False)
 class Assessment:
-    """`p_value` is small if the columns are more related to each other than shuffled ones."""
+    """`p_value` is small if the columns are more related to each other than shuffled ones.
+
+    `group_recurrence` has, for each of JGEFW's groups, its mean likeness to the most similar
+    group of a resample: the rows that both have, as a share of those that either has.
+    """
 
     p_value: float
     n_resamples: int
-    # Per resample and feature, the best rank of the feature itself or of a stand-in for it.
-    _places: np.ndarray = field(repr=False)
+    group_recurrence: np.ndarray
+    _rankings: Rankings = field(repr=False)
 
     def stability(self, k: int) -> np.ndarray:
-        """Per feature, the share of resamples whose best k include it, or a stand-in for it.
+        """Per feature, the share of resamples whose best k include it.
 
-        A stand-in correlates with the feature at 0.75 or more.
+        For one of the table's own best k, a stand-in will do: a feature that correlates with it
+        at 0.75 or more, and stands in for no other.
         """
-        return (self._places <= k).mean(axis=0)
+        return self.stability_of(self._rankings.order[:k])
+
+    def stability_of(self, kept: Sequence[int] | np.ndarray) -> np.ndarray:
+        """The same for any kept features, against as many of each resample's best."""
+        return self._rankings.stability(np.asarray(kept, dtype=int))
 
 
 def assess(
@@ -50,41 +59,41 @@ def assess(
     random_state: int | np.random.RandomState | None = 0,
     callback: Callback | None = None,
 ) -> Assessment:
-    """Test X for related columns, and refit clones of `selector` on two thirds of its rows."""
+    """Test X for related columns, and rank them again on samples of two thirds of its rows."""
     check_scalar(n_resamples, "n_resamples", Integral, min_val=1)
     check_scalar(n_permutations, "n_permutations", Integral, min_val=1)
-    rng = generator(random_state)
-    report = Reporter(callback, "Comparing with shuffled data")
+    rng, report = generator(random_state), Reporter(callback, _COMPARING)
     selector = clone(selector)
-    table, categorical = selector._checked_input(X)
+    if isinstance(selector, JGEFW):
+        fit = fit_in_full(selector, X, report.part(0, 0.25).relay)
+        return assess_fit(fit, report.part(0.25, 1), n_resamples, n_permutations, rng)
+
+    table, categorical = clone(selector)._checked_input(X)
+    prepared = prepare(table, Treatment(categorical), rng, report.part(0, 0.02))
+    evidence = gather_evidence(prepared, find_relations(prepared, report.paused(0.02)), rng)
+    p_value = relatedness_p_value(evidence, n_permutations, rng, report.part(0.02, 0.2))
+    checking = report.part(0.2, 1, _CHECKING)
     selector.set_params(categorical_features=categorical)
-    d = table.shape[1]
-    limit = getattr(selector, "max_rows", _MAX_ROWS)
-    # Copies of a row on both sides of a split would pass for stability.
-    prepared = prepare(table, categorical, True, limit, rng, report.part(0, 0.02))
-    encoded, rows = prepared.encoded, prepared.sampled[prepared.rows]
-    p_value = relatedness_p_value(encoded, n_permutations, rng, report.part(0.02, 0.2))
+    rankings = refit_clones(selector, table, prepared, n_resamples, rng, checking)
+    return Assessment(p_value, n_resamples, np.empty(0), rankings)
 
-    rankings = []
-    for index in range(n_resamples):
-        start, end = 0.2 + 0.75 * np.array([index, index + 1]) / n_resamples
-        chosen = rng.choice(rows, int(np.ceil(RESAMPLED_SHARE * len(rows))), replace=False)
-        refit = clone(selector).fit(
-            table[chosen], callback=report.part(start, end, _CHECKING).relay
+
+def assess_fit(
+    fit: Fit,
+    report: Reporter,
+    n_resamples: int = 10,
+    n_permutations: int = 99,
+    rng: np.random.Generator | None = None,
+) -> Assessment:
+    rng = rng or generator(0)
+    relations = fit.screening.relations
+    with process_state_kept():
+        if not fit.settings.screen:
+            relations = find_relations(fit.prepared, report.paused())
+        evidence = gather_evidence(fit.prepared, relations, rng)
+        p_value = relatedness_p_value(
+            evidence, n_permutations, rng, report.part(0, 0.2, _COMPARING)
         )
-        rankings.append(refit.ranking_)
-    overlap = Overlap(encoded.matrix, encoded.variable, d)
-    places = _best_places(np.array(rankings), overlap, report.part(0.95, 1, _CHECKING))
-    return Assessment(p_value, n_resamples, places)
-
-
-def _best_places(rankings: np.ndarray, overlap: Overlap, report: Reporter) -> np.ndarray:
-    """Each ranking, with a feature moved up to the place of any leading one that stands in."""
-    places = rankings.copy()
-    leaders = np.flatnonzero(rankings.min(axis=0) <= MAX_COMPARED)
-    for batch in gen_batches(len(leaders), OVERLAPS_AT_ONCE):
-        report(batch.start / len(leaders))
-        for leader, shared in overlap.with_variables(leaders[batch]).items():
-            covered = np.flatnonzero(shared >= STAND_IN_SHARE)
-            places[:, covered] = np.minimum(places[:, covered], rankings[:, [leader]])
-    return places
+        del evidence
+        rankings, recurrence = resample_fit(fit, n_resamples, rng, report.part(0.2, 1, _CHECKING))
+    return Assessment(p_value, n_resamples, recurrence, rankings)

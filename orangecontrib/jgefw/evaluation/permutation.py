@@ -1,92 +1,122 @@
 """A permutation test of whether a table's columns are related to each other at all."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 
-from ..linalg.centred import Centred
-from ..preparation.encoding import Encoded
-from ..preparation.ranks import Ranked
-from ..preparation.screen import is_common
+from ..preparation.evidence import Evidence
 from ..progress import Reporter
 
+# Limits of time. A glance at a few columns and rows is enough for most tables.
+_GLANCE = (60, 300)
 _MAX_COLUMNS = 10_000
 _MAX_PAIRED = 200
 _ROWS = (300, 3000)
 _CELLS = 200_000
 _SHUFFLED_UP_TO = 50_000
+# No shuffle comes near this many standard deviations, so a glance raises no false alarms.
+_OVERWHELMING = 20
 
 
 def relatedness_p_value(
-    encoded: Encoded, n_permutations: int, rng: np.random.Generator, report: Reporter
+    evidence: Evidence, n_permutations: int, rng: np.random.Generator, report: Reporter
 ) -> float:
     """The chance that shuffling each variable separately leaves them looking as related."""
-    encoded = encoded.columns(_within_budget(encoded, rng))
-    n, d = encoded.matrix.shape
-    if len(np.unique(encoded.variable)) < 2:
-        return 1.0
-    encoded = encoded.rows(rng.permutation(n)[: np.clip(_CELLS // d, *_ROWS)])
-    encoded = replace(encoded, matrix=Centred.of(encoded.matrix.dense()))
-    ranked = Ranked.of(encoded, report.paused())
-    columns = np.flatnonzero(ranked.witness)
-    Z = ranked.ranks.columns(columns)
-    if 3 * len(columns) <= _MAX_PAIRED:
-        Z, columns = ranked.with_shapes(columns)
-    variable = np.unique(encoded.variable[columns], return_inverse=True)[1]
-
-    statistics = [_statistics(Z.values.T, variable)]
-    shuffles = _shuffles(Z.values.T, variable, ranked.gaps(columns), rng)
-    for done, shuffled in enumerate(islice(shuffles, n_permutations)):
-        report(done / n_permutations)
-        statistics.append(_statistics(shuffled, variable))
-
+    n, d = evidence.matrix.shape
+    if d > _GLANCE[0] or n > _GLANCE[1]:
+        glance = _sample(evidence, *_GLANCE, rng)
+        table = _statistics(glance, max(n_permutations, 19), rng, report.part(0, 0.1))
+        if table[0, 0] > table[1:, 0].mean() + _OVERWHELMING * table[1:, 0].std():
+            return 1 / (1 + n_permutations)
+    d = min(d, _MAX_COLUMNS)
+    sample = _sample(evidence, d, int(np.clip(_CELLS // max(d, 1), *_ROWS)), rng)
+    if 2 * d <= _MAX_PAIRED:
+        sample = sample.with_squares()
+    table = _statistics(sample, n_permutations, rng, report.part(0.1, 1))
     # Treating the real table as one more shuffle keeps the test exact for the best of three.
-    table = np.array(statistics)
     extremeness = ((table - table.mean(axis=0)) / (table.std(axis=0) + 1e-12)).max(axis=1)
     return float(np.mean(extremeness >= extremeness[0] - 1e-4))
 
 
-def _within_budget(encoded: Encoded, rng: np.random.Generator) -> np.ndarray:
-    common = np.flatnonzero(is_common(encoded))
-    return np.sort(rng.permutation(common)[:_MAX_COLUMNS])
+def _sample(evidence: Evidence, n_columns: int, n_rows: int, rng: np.random.Generator) -> Evidence:
+    n, d = evidence.matrix.shape
+    columns = np.sort(rng.permutation(d)[:n_columns])
+    return evidence.columns(columns).rows(rng.permutation(n)[:n_rows])
+
+
+def _statistics(
+    evidence: Evidence, n_permutations: int, rng: np.random.Generator, report: Reporter
+) -> np.ndarray:
+    """A row of three for the table itself, and one for each shuffle."""
+    family = np.unique(evidence.family, return_inverse=True)[1]
+    if family.max(initial=0) == 0:
+        return np.zeros((1 + n_permutations, 3))
+    columns, basis = evidence.matrix.dense().T, evidence.matrix.basis
+    rows = [_measures(columns, family)]
+    shuffles = _shuffles(columns, family, evidence.gaps, _strata(basis), rng)
+    for done, shuffled in enumerate(islice(shuffles, n_permutations)):
+        report(done / n_permutations)
+        if basis.shape[1] > 1:
+            shuffled = shuffled - shuffled @ basis @ basis.T
+            shuffled /= np.maximum(np.linalg.norm(shuffled, axis=1, keepdims=True), 1e-6)
+        rows.append(_measures(shuffled, family))
+    return np.array(rows)
+
+
+def _strata(basis: np.ndarray) -> np.ndarray:
+    """The rows that have the same nuisance, such as one batch, if there are such."""
+    marks = basis.astype(float) @ np.sqrt(np.arange(2, 2 + basis.shape[1]))
+    order = np.argsort(marks)
+    strata = np.empty(len(marks), dtype=int)
+    strata[order] = np.cumsum(np.diff(marks[order], prepend=marks.min()) > 1e-5 * abs(marks).max())
+    return strata if strata.max() < basis.shape[1] else np.zeros_like(strata)
 
 
 def _shuffles(
-    columns: np.ndarray, variable: np.ndarray, gaps: np.ndarray | None, rng: np.random.Generator
+    columns: np.ndarray,
+    family: np.ndarray,
+    gaps: np.ndarray | None,
+    strata: np.ndarray,
+    rng: np.random.Generator,
 ) -> Iterator[np.ndarray]:
-    """Endless shuffles, in which one variable's columns stay together and gaps stay in place."""
+    """Endless shuffles within strata. A family's columns stay together, and gaps stay in place."""
     d, n = columns.shape
-    n_variables = variable.max() + 1
-    if gaps is None and columns.size > _SHUFFLED_UP_TO:
+    n_families = family.max() + 1
+    if gaps is None and not strata.any() and columns.size > _SHUFFLED_UP_TO:
         # The rows are in random order, so rotating gives as exact a test, and a far cheaper one.
         # It loses a little power, since some pairs stay aligned.
         rotations = np.lib.stride_tricks.sliding_window_view(np.tile(columns, 2), n, axis=1)
         while True:
-            yield rotations[np.arange(d), rng.integers(n, size=n_variables)[variable]]
-    missing = np.zeros((d, n), dtype=bool) if gaps is None else gaps.T
+            yield rotations[np.arange(d), rng.integers(n, size=n_families)[family]]
+    blocks = (4 * strata + 2 * (np.zeros((d, n)) if gaps is None else gaps.T)).astype(np.float32)
     starts = n * np.arange(d)[:, None]
-    known_first = starts + np.argsort(missing, axis=1, kind="stable")
+    by_block = starts + np.argsort(blocks, axis=1, kind="stable")
     cells = columns.ravel()
     while True:
-        keys = rng.random((n_variables, n), dtype=np.float32)[variable] + 2 * missing
+        keys = rng.random((n_families, n), dtype=np.float32)[family] + blocks
         shuffled = np.empty_like(cells)
-        shuffled[known_first] = cells[starts + np.argsort(keys, axis=1)]
+        shuffled[by_block] = cells[starts + np.argsort(keys, axis=1)]
         yield shuffled.reshape(d, n)
 
 
-def _statistics(columns: np.ndarray, variable: np.ndarray) -> tuple[float, float, float]:
-    """Measures of many weak, several moderate, and one strong correlation. Rows are columns."""
+def _measures(columns: np.ndarray, family: np.ndarray) -> tuple[float, float, float]:
+    """Of many weak, several moderate, and one strong correlation. Rows are columns.
+
+    What a row of the table shares with itself is left out, so that no single one decides.
+    """
     d, n = columns.shape
-    total = None
+    squares, total = columns**2, None
     if d > _MAX_PAIRED:
         if d > n:
             sums = np.einsum("ij,ij->i", columns @ (columns.T @ columns), columns)
         else:
             sums = ((columns @ columns.T) ** 2).sum(axis=1)
+        sums -= squares @ squares.sum(axis=0)
         total = sums.sum(dtype=float)
         likeliest = np.argpartition(sums, -_MAX_PAIRED)[-_MAX_PAIRED:]
-        columns, variable = columns[likeliest], variable[likeliest]
-    squares = (columns @ columns.T).astype(float) ** 2 * (variable[:, None] != variable)
-    return squares.sum() if total is None else total, (squares**3).sum() ** (1 / 3), squares.max()
+        columns, squares, family = columns[likeliest], squares[likeliest], family[likeliest]
+    shared = ((columns @ columns.T) ** 2 - squares @ squares.T).astype(float)
+    shared *= family[:, None] != family
+    cubes = np.cbrt(np.vdot(shared, shared * shared))
+    return shared.sum() if total is None else total, cubes, shared.max()

@@ -6,30 +6,44 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg import get_blas_funcs
+from sklearn.utils import gen_batches
+
+from ..progress import SILENT, Reporter
 
 # A NumPy array or a SciPy sparse array, which has no type information.
 Matrix: TypeAlias = Any
 
+CELLS_PER_BLOCK = 4_000_000
+# Above this share of filled cells, dense blocks multiply faster than sparse matrices do.
+_BLOCKS_PAY_ABOVE = 0.015
 _LARGEST_GRAM = 1200
 
 
 @dataclass(frozen=True)
 class Centred:
-    """Stands for `values - means`. Dense values are stored centred, with means of zero.
+    """Columns with nothing left along `basis`, which spans the constant and any nuisance.
 
-    `gram` is X'X, if it has been worth keeping.
+    It stands for `values - basis @ offsets`. Dense values are stored that way, with offsets of
+    zero. `gram` is X'X, if it has been worth keeping.
     """
 
     values: Matrix
-    means: np.ndarray
+    basis: np.ndarray
+    offsets: np.ndarray
     gram: np.ndarray | None = None
 
     @classmethod
-    def of(cls, values: Matrix) -> "Centred":
+    def of(cls, values: Matrix, basis: np.ndarray | None = None) -> "Centred":
+        """`basis` has orthonormal columns. By default it is the constant alone."""
+        n = values.shape[0]
+        basis = (np.full((n, 1), n**-0.5) if basis is None else basis).astype(values.dtype)
+        offsets = (values.T @ basis).T
         if sparse.issparse(values):
-            return cls(values, values.sum(axis=0) / values.dtype.type(values.shape[0]))
-        means = values.mean(axis=0, dtype=float).astype(values.dtype)
-        return cls(np.subtract(values, means, order="F"), np.zeros_like(means))
+            return cls(values, basis, offsets)
+        gemm = get_blas_funcs("gemm", [values])
+        centred = gemm(-1, basis, offsets, 1, values) if values.size else values
+        return cls(centred, basis, np.zeros_like(offsets))
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -41,81 +55,120 @@ class Centred:
 
     def dot(self, right: np.ndarray) -> np.ndarray:
         """X @ right."""
-        right = right.astype(self.values.dtype, copy=False)
-        product = self.values @ right
-        return product - self.means @ right if self.is_sparse else product
+        product = self.values @ right.astype(self.values.dtype, copy=False)
+        return self._off_basis(product) if self.is_sparse else product
 
     def tdot(self, right: np.ndarray) -> np.ndarray:
         """X' @ right."""
         right = right.astype(self.values.dtype, copy=False)
-        if self.is_sparse:
-            return self.values.T @ (right - right.mean(axis=0))
-        return (right.T @ self.values).T
+        return self.values.T @ (self._off_basis(right) if self.is_sparse else right)
 
-    def cross(self, other: "Centred") -> np.ndarray:
+    def cross(self, other: "Centred", report: Reporter = SILENT) -> np.ndarray:
         """X' @ other, dense."""
         if other is self and self.gram is not None:
             return self.gram
-        product = self.values.T @ other.values
-        if self.is_sparse:
-            return product.toarray() - np.outer(self.shape[0] * self.means, other.means)
-        return product
+        if not self.is_sparse:
+            return self.values.T @ other.values
+        if other._is_very_sparse:
+            product = (self.values.T @ other.values).toarray()
+        else:
+            product = np.zeros((self.shape[1], other.shape[1]), self.values.dtype)
+            left, right = self.values.tocsr(), other.values.tocsr()
+            for rows in gen_batches(self.shape[0], 1 + CELLS_PER_BLOCK // max(product.shape)):
+                report(rows.start / self.shape[0])
+                block = right[rows].toarray()
+                product += (block if other is self else left[rows].toarray()).T @ block
+        return product - self.offsets.T @ other.offsets
+
+    def row_gram(self, report: Reporter = SILENT) -> np.ndarray:
+        """X @ X', dense."""
+        n, d = self.shape
+        if self._is_very_sparse:
+            gram = (self.values @ self.values.T).toarray()
+        else:
+            gram = np.zeros((n, n), self.values.dtype)
+            for columns in gen_batches(d, 1 + 4 * CELLS_PER_BLOCK // n):
+                report(columns.start / d)
+                block = self.values[:, columns]
+                block = block.toarray() if self.is_sparse else block
+                gram += block @ block.T
+        return self._off_basis(self._off_basis(gram).T) if self.is_sparse else gram
 
     def with_gram_if_small(self) -> "Centred":
         """With X'X at hand, products no longer depend on the number of rows."""
         n, d = self.shape
-        return replace(self, gram=self.cross(self)) if d <= min(n, _LARGEST_GRAM) else self
+        return replace(self, gram=self.cross(self)) if d <= min(2 * n, _LARGEST_GRAM) else self
 
     def gram_operator(self) -> Callable[[np.ndarray], np.ndarray]:
         """M -> X'X M, through X'X itself if that is small."""
-        if self.gram is not None or self.shape[1] <= min(self.shape[0], 600):
-            return self.cross(self).__matmul__
+        if self.gram is not None or self.shape[1] <= min(2 * self.shape[0], 600):
+            gram = self.cross(self)
+            return lambda right: gram @ right.astype(gram.dtype, copy=False)
         return lambda right: self.tdot(self.dot(right))
 
-    def row_gram(self) -> np.ndarray:
-        """X @ X', dense."""
-        gram = self.values @ self.values.T
-        if self.is_sparse:
-            gram = gram.toarray()
-            gram -= gram.mean(axis=0)
-            gram -= gram.mean(axis=1, keepdims=True)
-        return gram
-
-    def power_sums(self, power: int, axis: int = 0) -> np.ndarray:
-        """Sum of the entries raised to `power` (2 or more), per column (axis 0) or row (axis 1)."""
-        if self.gram is not None and (power, axis) == (2, 0):
-            return self.gram.diagonal()
+    def squares(self) -> np.ndarray:
+        """Each column's sum of squares."""
+        if self.gram is not None:
+            return self.gram.diagonal().astype(float)
         if not self.is_sparse:
-            subscripts = ",".join(["ij"] * power) + "->" + "ji"[axis]
-            return np.einsum(subscripts, *[self.values] * power).astype(float)
-        excess = self.values.astype(float)
-        absent = -self.means.astype(float)
-        absent_of_entry = np.repeat(absent, np.diff(excess.indptr))
-        excess.data = (excess.data + absent_of_entry) ** power - absent_of_entry**power
-        base = self.shape[0] * absent**power if axis == 0 else (absent**power).sum()
-        return excess.sum(axis=axis) + base
+            return np.einsum("ij,ij->j", self.values, self.values).astype(float)
+        stored = self.values
+        totals = sparse.csc_array((stored.data**2, stored.indices, stored.indptr), stored.shape)
+        return np.maximum(totals.sum(axis=0) - (self.offsets.astype(float) ** 2).sum(axis=0), 0)
 
     def columns(self, which: np.ndarray | slice) -> "Centred":
-        if isinstance(which, np.ndarray) and which.dtype == bool and which.all():
-            return self
+        if isinstance(which, np.ndarray) and which.dtype == bool:
+            if which.all():
+                return self
+            which = np.flatnonzero(which)
         gram = None if self.gram is None else self.gram[which][:, which]
-        return Centred(self.values[:, which], self.means[which], gram)
+        return Centred(self.values[:, which], self.basis, self.offsets[:, which], gram)
 
     def rows(self, which: np.ndarray) -> "Centred":
         """The given rows, centred anew."""
+        basis = self.basis[which].astype(float)
+        return Centred.of(take_rows(self.values, which), basis @ whitener(basis.T @ basis))
+
+    def scaled(self, factors: np.ndarray | float) -> "Centred":
+        factors = np.broadcast_to(factors, self.shape[1]).astype(self.values.dtype)
         if self.is_sparse:
-            return Centred.of(self.values[which])
-        return Centred.of(self.values.T.take(which, axis=1).T)
-
-    def scaled(self, factors: np.ndarray | float, dtype: type | None = None) -> "Centred":
-        factors = np.broadcast_to(factors, self.shape[1]).astype(dtype or self.values.dtype)
-        values = self.values * factors
+            stored = self.values
+            data = stored.data * factors.repeat(np.diff(stored.indptr))
+            values = sparse.csc_array((data, stored.indices, stored.indptr), stored.shape)
+        else:
+            values = self.values * factors
         gram = None if self.gram is None else self.gram * np.outer(factors, factors)
-        return Centred(values.tocsc() if self.is_sparse else values, self.means * factors, gram)
-
-    def with_unit_columns(self) -> "Centred":
-        norms = np.sqrt(np.maximum(self.power_sums(2), 0))
-        return self.scaled(np.divide(1, norms, out=np.zeros_like(norms), where=norms > 1e-4))
+        return Centred(values, self.basis, self.offsets * factors, gram)
 
     def dense(self) -> np.ndarray:
-        return self.values.toarray() - self.means if self.is_sparse else self.values
+        if not self.is_sparse:
+            return self.values
+        cells = self.values.toarray(order="F")
+        gemm = get_blas_funcs("gemm", [cells])
+        return gemm(-1, self.basis, self.offsets, 1, cells, overwrite_c=1) if cells.size else cells
+
+    def in_double_precision(self) -> "Centred":
+        basis = self.basis.astype(float)
+        return Centred.of(self.values.astype(float), basis @ whitener(basis.T @ basis))
+
+    def densified(self) -> "Centred":
+        return Centred(self.dense(), self.basis, np.zeros_like(self.offsets), self.gram)
+
+    @property
+    def _is_very_sparse(self) -> bool:
+        return self.is_sparse and self.values.nnz <= _BLOCKS_PAY_ABOVE * np.prod(self.shape)
+
+    def _off_basis(self, columns: np.ndarray) -> np.ndarray:
+        return columns - self.basis @ (self.basis.T @ columns)
+
+
+def take_rows(values: Matrix, which: np.ndarray) -> Matrix:
+    """A copy of some rows, stored by columns."""
+    return values[which] if sparse.issparse(values) else values.T.take(which, axis=1).T
+
+
+def whitener(gram: np.ndarray) -> np.ndarray:
+    """The matrix that turns columns with these inner products into an orthonormal basis."""
+    values, vectors = np.linalg.eigh(gram.astype(float))
+    independent = values > 1e-6 * values.max(initial=0)
+    return vectors[:, independent] / np.sqrt(values[independent])

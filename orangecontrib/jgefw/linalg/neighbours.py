@@ -12,22 +12,26 @@ _DISTANCES_PER_BLOCK = 2_000_000
 
 
 def nearest_neighbours(
-    X: Matrix, k: int, report: Reporter = SILENT
+    X: Matrix, k: int, report: Reporter = SILENT, rows: np.ndarray | None = None
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Indices of each row's k nearest other rows, nearest first, and their squared distances."""
+    """Indices of the k nearest other rows, nearest first, and their squared distances.
+
+    They are found for each of `rows`, or by default for all.
+    """
     n = X.shape[0]
+    rows = np.arange(n) if rows is None else rows
     if sparse.issparse(X):
         X = sparse.csr_array(X)
     half_norms = row_norms(X, squared=True) / 2
-    indices, distances = np.empty((n, k), dtype=np.int32), np.empty((n, k))
-    for rows in gen_batches(n, max(16, _DISTANCES_PER_BLOCK // n)):
-        report(rows.start / n)
-        block = safe_sparse_dot(X[rows], X.T, dense_output=True)
+    indices, distances = np.empty((len(rows), k), dtype=np.int32), np.empty((len(rows), k))
+    for some in gen_batches(len(rows), max(16, _DISTANCES_PER_BLOCK // n)):
+        report(some.start / len(rows))
+        block = safe_sparse_dot(X[rows[some]], X.T, dense_output=True)
         np.subtract(half_norms, block, out=block)
-        np.fill_diagonal(block[:, rows], np.inf)
-        indices[rows] = _smallest(block, k)
-        distances[rows] = np.take_along_axis(block, indices[rows], axis=1)
-    return indices, np.maximum(2 * (distances + half_norms[:, None]), 0)
+        block[np.arange(len(block)), rows[some]] = np.inf
+        indices[some] = _smallest(block, k)
+        distances[some] = np.take_along_axis(block, indices[some], axis=1)
+    return indices, np.maximum(2 * (distances + half_norms[rows, None]), 0)
 
 
 def _smallest(block: np.ndarray, k: int) -> np.ndarray:

@@ -18,16 +18,11 @@ from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted
 
 from ..linalg.centred import Matrix
+from ..preparation.limits import MAX_CELLS, TooLarge
 from ..process_state import process_state_kept
 from ..progress import Callback, Reporter
 from .compatibility import SelectorTags, check_columns
 from .inputs import checked_table, column_mask, frame_values, has_words, unmasked
-
-MAX_CELLS = 200_000_000
-
-
-class TooLarge(ValueError):
-    """The table is past a selector's stated size limit."""
 
 
 class Selector(SelectorTags, SelectorMixin, BaseEstimator):

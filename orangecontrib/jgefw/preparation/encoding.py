@@ -1,114 +1,162 @@
 """From a table of variables, with gaps and categories, to comparable numeric columns."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
 from ..linalg.centred import Centred, Matrix
 from ..progress import SILENT, Reporter
+from .limits import MAX_CELLS, check_stored
 from .scaling import Categories, Numbers, SparseNumbers
 
-SPARSE_BELOW = 0.25
+# How columns are stored and computed changes only the speed and the rounding.
+_THIN_BELOW = 0.25
+_SPARSE_BELOW = 0.1
+_ALWAYS_DENSE_CELLS = 2_000_000
 _CELLS_PER_BLOCK = 200_000
-_LARGEST_MASK_OF_SPARSE = 10_000_000
 
 
 @dataclass(frozen=True)
 class Encoded:
     """The columns that stand for a table's variables. A constant variable has none.
 
-    `variable` says whose each column is, and `support` in how many rows that variable differs
-    from its usual value. A variable's columns are adjacent. `gaps` marks the filled cells, if
-    there are any, except in a large sparse table.
+    `variable` says whose each column is, and a variable's columns are adjacent. `support` and
+    `step` are as in scaling.py, but the support is a share of the rows. `gaps` marks the filled
+    cells of a dense matrix that has some.
     """
 
     matrix: Centred
     variable: np.ndarray
     support: np.ndarray
+    step: np.ndarray
     gaps: np.ndarray | None = None
 
+    @cached_property
+    def starts(self) -> np.ndarray:
+        """The first column of each variable."""
+        return np.flatnonzero(np.diff(self.variable, prepend=-1))
+
+    @cached_property
+    def owner(self) -> np.ndarray:
+        """As `variable`, but counting the variables that are here from 0, in their order here."""
+        return np.cumsum(np.diff(self.variable, prepend=-1) != 0) - 1
+
+    @property
+    def variables(self) -> np.ndarray:
+        return self.variable[self.starts]
+
+    def summed(self, per_column: np.ndarray) -> np.ndarray:
+        """Add up each variable's columns, along the first axis."""
+        if len(self.starts) == len(per_column):
+            return per_column
+        return np.add.reduceat(per_column, self.starts)
+
     def columns(self, which: np.ndarray) -> "Encoded":
+        if which.dtype == bool and which.all():
+            return self
         gaps = None if self.gaps is None else self.gaps[:, which]
-        return Encoded(self.matrix.columns(which), self.variable[which], self.support[which], gaps)
+        fields = self.variable[which], self.support[which], self.step[which]
+        return Encoded(self.matrix.columns(which), *fields, gaps)
 
     def rows(self, which: np.ndarray) -> "Encoded":
         gaps = None if self.gaps is None else self.gaps[which]
-        return Encoded(self.matrix.rows(which), self.variable, self.support, gaps)
+        return replace(self, matrix=self.matrix.rows(which), gaps=gaps)
+
+    def scaled(self, factors: np.ndarray) -> "Encoded":
+        return replace(self, matrix=self.matrix.scaled(factors), step=self.step * factors)
+
+    def unit_factors(self) -> np.ndarray:
+        """The factor on each column that gives its variable a total length of 1, if it has any."""
+        lengths = np.sqrt(self.summed(self.matrix.squares()))[self.owner]
+        return np.divide(1, lengths, out=np.zeros_like(lengths), where=lengths > 0)
+
+    def standardised(self) -> "Encoded":
+        return self.scaled(self.unit_factors())
 
 
+@dataclass(frozen=True)
 class Encoder:
-    """Learns on some rows how to fill, clip, scale and expand columns, and applies it to any.
+    """Learns on some rows how to fill, clip and expand columns, and applies it to any.
 
-    It works sparsely if the table is mostly zeros, however that is stored, so that storage cannot
-    change a result.
+    `nuisance` has centred, orthonormal columns for the same rows, and usually none. A sparse X
+    must be stored by columns.
     """
 
-    def __init__(
-        self, X: Matrix, categorical: np.ndarray, standardize: bool, report: Reporter = SILENT
-    ) -> None:
-        n, d = X.shape
-        n_filled = np.count_nonzero(X.data if sparse.issparse(X) else X)
-        self._is_sparse = n_filled < SPARSE_BELOW * n * d
-        # Single precision is ample for standardised values, and absorbs the rounding of rescaling.
-        self._dtype = np.float32 if standardize else np.float64
-        X = self._in_working_form(X)
-        filled = np.diff(X.indptr) if self._is_sparse else np.full(d, n)
-        thin = filled < SPARSE_BELOW * n
+    parts: tuple[Numbers | Categories, ...]
+    is_sparse: bool
+    dtype: type
 
-        jobs: list[tuple[type[Numbers] | type[Categories], np.ndarray]] = []
-        for kind, members in (Numbers, ~categorical & ~thin), (SparseNumbers, ~categorical & thin):
-            block = filled[members].cumsum() // _CELLS_PER_BLOCK
-            starts = np.flatnonzero(np.diff(block)) + 1
-            jobs += [
-                (kind, part) for part in np.split(np.flatnonzero(members), starts) if len(part)
-            ]
-        jobs += [(Categories, column) for column in np.argwhere(categorical)]
-
-        self._parts: list[Numbers | Categories] = []
-        for done, (scaling, columns) in enumerate(jobs):
+    @classmethod
+    def of(
+        cls,
+        X: Matrix,
+        scored: np.ndarray,
+        categorical: np.ndarray,
+        nuisance: np.ndarray,
+        clip: bool,
+        report: Reporter = SILENT,
+    ) -> "Encoder":
+        n = X.shape[0]
+        filled = np.diff(X.indptr) if sparse.issparse(X) else np.count_nonzero(X, axis=0)
+        jobs = list(_jobs(filled, n, scored & ~categorical, scored & categorical))
+        parts, n_stored = [], 0
+        for done, (kind, columns) in enumerate(jobs):
             report(done / len(jobs))
-            self._parts.append(scaling.of(X, columns, standardize))
-        self.variable = np.concatenate([part.variable for part in self._parts])
-        self._support = np.concatenate([part.support for part in self._parts])
-        self._parts = [part for part in self._parts if len(part.variable)]
+            part = kind.of(X, columns, nuisance, clip)
+            if len(part.variable):
+                parts.append(part)
+                n_stored += _n_stored(part, X, filled)
+        n_cells = n * sum(len(part.variable) for part in parts)
+        is_sparse = n_cells > MAX_CELLS or n_stored < _SPARSE_BELOW * n_cells
+        is_sparse &= n_cells > _ALWAYS_DENSE_CELLS
+        if is_sparse:
+            check_stored(n_stored)
+        # Single precision is ample for clipped values, and absorbs the rounding of rescaling.
+        return cls(tuple(parts), bool(is_sparse), np.float32 if clip else np.float64)
 
-    def encode(self, X: Matrix, report: Reporter = SILENT) -> Encoded:
-        """Encode the rows that were learned from."""
-        values = self.transform(X, report)
-        zeros = np.zeros(values.shape[1], dtype=self._dtype)
-        matrix = Centred.of(values) if sparse.issparse(values) else Centred(values, zeros)
-        return Encoded(matrix, self.variable, self._support, self._gaps(X))
+    def joined(self, field: str) -> np.ndarray:
+        """A field of the parts, with one value for each column."""
+        return np.concatenate([np.empty(0, int), *(getattr(part, field) for part in self.parts)])
 
-    def _gaps(self, X: Matrix) -> np.ndarray | None:
-        if self._is_sparse and X.shape[0] * X.shape[1] > _LARGEST_MASK_OF_SPARSE:
-            return None
-        # Only NaN differs from itself, and this comparison keeps a sparse matrix sparse.
-        gaps = X != X
-        if not gaps.sum():
-            return None
-        return (gaps.toarray() if sparse.issparse(gaps) else gaps)[:, self.variable]
-
-    def transform(self, X: Matrix, report: Reporter = SILENT) -> Matrix:
-        X = self._in_working_form(X)
-        if self._is_sparse and self._parts:
+    def transform(self, X: Matrix, nuisance: np.ndarray, report: Reporter = SILENT) -> Matrix:
+        if self.is_sparse:
             pieces = []
-            for done, part in enumerate(self._parts):
-                report(done / len(self._parts))
-                pieces.append(sparse.csc_array(part.encode(X), dtype=self._dtype))
+            for done, part in enumerate(self.parts):
+                report(done / len(self.parts))
+                pieces.append(sparse.csc_array(part.encode(X, nuisance), dtype=self.dtype))
             return sparse.hstack(pieces, format="csc")
-        values = np.empty((X.shape[0], len(self.variable)), dtype=self._dtype, order="F")
+        values = np.empty((X.shape[0], len(self.joined("variable"))), self.dtype, order="F")
         start = 0
-        for part in self._parts:
+        for part in self.parts:
             report(start / values.shape[1])
-            values[:, start : start + len(part.variable)] = part.encode(X)
-            start += len(part.variable)
+            piece = part.encode(X, nuisance)
+            stop = start + piece.shape[1]
+            values[:, start:stop] = piece.toarray() if sparse.issparse(piece) else piece
+            start = stop
         return values
 
-    def _in_working_form(self, X: Matrix) -> Matrix:
-        if not self._is_sparse:
-            return X.toarray() if sparse.issparse(X) else X
-        X = sparse.csc_array(X, dtype=float, copy=True)
-        X.sum_duplicates()
-        X.eliminate_zeros()
-        return X
+
+def _jobs(
+    filled: np.ndarray, n: int, numeric: np.ndarray, categorical: np.ndarray
+) -> Iterator[tuple[type[Numbers] | type[Categories], np.ndarray]]:
+    thin = filled < _THIN_BELOW * n
+    for kind, members in (Numbers, numeric & ~thin), (SparseNumbers, numeric & thin):
+        block = np.where(thin, filled, n)[members].cumsum() // _CELLS_PER_BLOCK
+        for columns in np.split(np.flatnonzero(members), np.flatnonzero(np.diff(block)) + 1):
+            if len(columns):
+                yield kind, columns
+    for column in np.argwhere(categorical):
+        yield Categories, column
+
+
+def _n_stored(part: Numbers | Categories, X: Matrix, filled: np.ndarray) -> int:
+    if isinstance(part, Categories):
+        column = X[:, part.variable[:1]]
+        n_gaps = np.isnan(column.data if sparse.issparse(X) else column).sum()
+        return X.shape[0] + n_gaps * len(part.codes)
+    if isinstance(part, SparseNumbers):
+        return filled[part.variable].sum()
+    return X.shape[0] * len(part.variable)

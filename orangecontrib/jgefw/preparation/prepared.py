@@ -1,37 +1,187 @@
 """The first stage of every fit and check, so that all of them judge the same table."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import sparse
+from sklearn.utils import gen_batches
 
-from ..linalg.centred import Matrix
-from ..progress import Reporter
+from ..linalg.centred import CELLS_PER_BLOCK, Centred, Matrix, take_rows
+from ..progress import SILENT, Reporter
+from .adjusting import Depth, Nuisance, Size
+from .bunches import first_in_bunch
 from .encoding import Encoded, Encoder
-from .repeats import informative_rows, sample_rows
+from .repeats import first_copies, sample_rows
+
+
+@dataclass(frozen=True)
+class Treatment:
+    """What to do with a table. The masks have an entry for each of its columns."""
+
+    categorical: np.ndarray
+    adjust_for: np.ndarray | None = None
+    adjust_size: bool = False
+    standardize: bool = True
+    max_rows: int = 20_000
+
+
+@dataclass(frozen=True)
+class Projection:
+    """Gives any rows their coordinates along some axes of a prepared table. It holds no data."""
+
+    depth: Depth | None
+    nuisance: Nuisance
+    encoder: Encoder
+    weights: np.ndarray
+    offsets: np.ndarray
+
+    def __call__(self, X: Matrix, report: Reporter = SILENT) -> np.ndarray:
+        n = X.shape[0]
+        X = X.tocsr() if sparse.issparse(X) else X
+        coordinates = np.empty((n, self.weights.shape[1]), dtype=np.float32)
+        row_size = max(X.size // max(n, 1), 0 if self.encoder.is_sparse else len(self.weights), 1)
+        for rows in gen_batches(n, 1 + CELLS_PER_BLOCK // row_size) if n else ():
+            report(rows.start / n)
+            block = _by_columns(X[rows])
+            block = self.depth.apply(block) if self.depth else block
+            nuisance = self.nuisance(block)
+            products = self.encoder.transform(block, nuisance) @ self.weights
+            coordinates[rows] = products - self.offsets[0] - nuisance @ self.offsets[1:]
+        return coordinates
 
 
 @dataclass(frozen=True)
 class Prepared:
-    """`encoded` has the `rows` of the `sampled` rows, and `equal_row` each one's place in it."""
+    """A table as it is judged.
 
-    encoder: Encoder
+    `encoded` has the table's `rows`, in an order that depends on their contents alone. They are
+    the `sampled` rows less the copies, and with one of each bunch. For each sampled row, `place`
+    is the one in `encoded` that speaks for it. `unit` is `encoded` with variables of length 1,
+    which it has already unless standardising is off.
+
+    Taking out overall size leaves the columns with nothing along the vector `closure`, and so
+    related by construction. `raw` holds the sampled rows as they came.
+    """
+
     encoded: Encoded
+    unit: Encoded
+    raw: Matrix
+    categorical: np.ndarray
+    adjusted: np.ndarray
     sampled: np.ndarray
     rows: np.ndarray
-    equal_row: np.ndarray
+    place: np.ndarray
+    in_bunches: bool
+    closure: np.ndarray | None
+    _projection: Projection
+
+    @property
+    def n_variables(self) -> int:
+        return len(self.categorical)
+
+    def projection(self, columns: np.ndarray, axes: np.ndarray) -> Projection:
+        """For axes with a row for each of the given columns of `unit`, which is a mask."""
+        whole = self._projection
+        factors = whole.weights[:, 0]
+        weights: np.ndarray = np.zeros((len(factors), axes.shape[1]), dtype=whole.encoder.dtype)
+        present = np.flatnonzero(factors)[columns]
+        weights[present] = axes * factors[present, None]
+        return replace(whole, weights=weights, offsets=whole.offsets @ weights)
 
 
 def prepare(
-    X: Matrix,
-    categorical: np.ndarray,
-    standardize: bool,
-    max_rows: int,
-    rng: np.random.Generator,
-    report: Reporter,
+    X: Matrix, treatment: Treatment, rng: np.random.Generator, report: Reporter = SILENT
 ) -> Prepared:
-    sampled = sample_rows(X.shape[0], max_rows, rng)
-    sample = X[sampled] if len(sampled) < X.shape[0] else X
-    encoder = Encoder(sample, categorical, standardize, report.part(0, 0.5))
-    encoded = encoder.encode(sample, report.part(0.5, 1))
-    rows, equal_row = informative_rows(encoded.matrix, report.paused(1))
-    return Prepared(encoder, encoded.rows(rows), sampled, rows, equal_row)
+    sampled = sample_rows(X.shape[0], treatment.max_rows, rng)
+    raw = _by_columns(X[sampled] if len(sampled) < X.shape[0] else X)
+    speaker = first_copies(raw, report.part(0, 0.1))
+    prepared = _prepare_rows(raw, sampled, speaker, treatment, report.part(0.1, 0.8))
+    first = first_in_bunch(prepared.unit, report.part(0.8, 1))
+    if (first == np.arange(len(first))).all():
+        return prepared
+    speaker = np.searchsorted(sampled, prepared.rows)[first][prepared.place]
+    prepared = _prepare_rows(raw, sampled, speaker, treatment, report.paused(1))
+    return replace(prepared, in_bunches=True)
+
+
+def _prepare_rows(
+    raw: Matrix, sampled: np.ndarray, speaker: np.ndarray, treatment: Treatment, report: Reporter
+) -> Prepared:
+    rows, place = np.unique(speaker, return_inverse=True)
+    X = raw[rows] if len(rows) < len(sampled) else raw
+    n, categorical = len(rows), treatment.categorical
+    adjusted = np.zeros_like(categorical) if treatment.adjust_for is None else treatment.adjust_for
+    numeric = ~categorical & ~adjusted
+
+    depth = Depth.of(X, numeric) if treatment.adjust_size else None
+    X = depth.apply(X) if depth else X
+    size = Size.of(X, numeric, report.paused()) if treatment.adjust_size and not depth else None
+    kinds = np.flatnonzero(adjusted & ~categorical), np.flatnonzero(adjusted & categorical)
+    nuisance = Nuisance.of(X, *kinds, size, report)
+    design = nuisance(X)
+
+    clip = treatment.standardize
+    encoder = Encoder.of(X, ~adjusted, categorical, design, clip, report.part(0, 0.5))
+    values = encoder.transform(X, design, report.part(0.5, 0.8))
+    order = _order_by_contents(values)
+    values, variable = take_rows(values, order), encoder.joined("variable")
+    gaps = None if encoder.is_sparse else _gaps(X, variable)
+    basis = np.c_[np.full(n, n**-0.5), design[order]]
+    offsets = (values.T @ basis.astype(values.dtype)).T
+    fields = variable, encoder.joined("support") / n, encoder.joined("step")
+    encoded = Encoded(Centred.of(values, basis), *fields, None if gaps is None else gaps[order])
+    del values
+    report(0.9)
+
+    # Of a variable that the nuisance explains whole, only rounding errors are left.
+    factors = encoded.unit_factors()
+    factors[factors**2 * encoded.summed((offsets**2).sum(axis=0))[encoded.owner] > 1e5] = 0
+    unit = encoded.scaled(factors).columns(factors > 0)
+    offsets[0] /= np.sqrt(n)
+    closure = None
+    if sizing := depth or size:
+        closure = sizing.closure(X, encoder, factors)[factors > 0]
+    return Prepared(
+        encoded=unit if clip else encoded.columns(factors > 0),
+        unit=unit,
+        raw=raw,
+        categorical=categorical,
+        adjusted=adjusted,
+        sampled=sampled,
+        rows=sampled[rows[order]],
+        place=np.argsort(order)[place],
+        in_bunches=False,
+        closure=closure,
+        _projection=Projection(depth, nuisance, encoder, factors[:, None], offsets),
+    )
+
+
+def _by_columns(X: Matrix) -> Matrix:
+    if not sparse.issparse(X):
+        return X
+    X = sparse.csc_array(X, copy=X.format == "csc")
+    X.sum_duplicates()
+    X.eliminate_zeros()
+    return X
+
+
+def _gaps(X: Matrix, variable: np.ndarray) -> np.ndarray | None:
+    # Only NaN differs from itself, and this comparison keeps a sparse matrix sparse.
+    gaps = X != X
+    if not gaps.sum():
+        return None
+    return gaps[:, variable].toarray() if sparse.issparse(gaps) else gaps[:, variable]
+
+
+def _order_by_contents(values: Matrix) -> np.ndarray:
+    """An order of the rows that the table's own order, its units and BLAS do not change."""
+    sizes = abs(values)
+    marks = np.ones(values.shape[0])
+    for _ in range(2):
+        if sparse.issparse(sizes):
+            marks = np.sqrt(sizes @ np.sqrt(sizes.T @ marks))
+        else:
+            marks = np.sqrt(
+                np.einsum("ij,j->i", sizes, np.sqrt(np.einsum("ij,i->j", sizes, marks)))
+            )
+    return np.argsort(marks, kind="stable")

@@ -1,98 +1,90 @@
-"""Rows and columns that only say again what others have said."""
+"""Rows that only say again what others have said.
+
+Copies of a row would fool every test of relatedness and fill each other's neighbourhoods, so they
+count once. Each function gives, for every row, the row that speaks for it: itself, or an earlier
+one.
+"""
 
 import numpy as np
+from scipy import sparse
+from sklearn.utils import gen_batches
 
-from ..linalg.centred import Centred
+from ..linalg.centred import Matrix
 from ..progress import SILENT, Reporter
+from .scaling import cells_of
 
-STAND_IN_SHARE = 0.75**2
-OVERLAPS_AT_ONCE = 25
-
-
-def informative_rows(X: Centred, report: Reporter = SILENT) -> tuple[np.ndarray, np.ndarray]:
-    """The rows to learn from, and for each row of X the place among them of its equal.
-
-    Their order depends on their contents alone, so that X's order cannot decide a tie.
-
-    Copies of a row would fool every test of relatedness and fill each other's neighbourhoods, so
-    they count once. In a table of a few categories, though, equal rows are natural and their
-    frequencies are the information; there only a factor common to all frequencies is removed.
-    """
-    n, d = X.shape
-    probe = np.random.default_rng(0).standard_normal(d)
-    # BLAS may round equal rows differently.
-    fingerprints = X.values @ probe if X.is_sparse else np.einsum("ij,j->i", X.values, probe)
-    _, firsts, kind, counts = np.unique(
-        fingerprints, return_index=True, return_inverse=True, return_counts=True
-    )
-    natural = len(firsts) < n and _equal_rows_are_natural(X)
-    copies = counts // np.gcd.reduce(counts) if natural else np.ones_like(counts)
-    report.stop_if_asked()
-    order = np.lexsort((firsts, X.power_sums(4, axis=1)[firsts]))
-    places = np.empty_like(order)
-    places[order] = copies[order].cumsum() - copies[order]
-    return np.repeat(firsts[order], copies[order]), places[kind]
+_CELLS_PER_BLOCK = 200_000
+# No table repeats so long and so varied a run of rows by chance.
+_RUN, _KINDS_IN_RUN = 12, 6
 
 
 def sample_rows(n: int, limit: int, rng: np.random.Generator) -> np.ndarray:
     return np.sort(rng.choice(n, limit, replace=False)) if n > limit else np.arange(n)
 
 
-def _equal_rows_are_natural(X: Centred) -> bool:
-    """Whether independent columns like these could well give two equal rows."""
+def first_copies(X: Matrix, report: Reporter = SILENT) -> np.ndarray:
+    """Equal rows count once, unless the columns have so few values that they are natural.
+
+    There the frequencies are the information, and only what chance cannot explain is removed: a
+    run of rows that comes again, and a factor common to all frequencies.
+    """
     n = X.shape[0]
-    negligible = n**-3.0
-    if X.is_sparse:
-        filled = np.diff(X.values.indptr) / n
-        return bool(np.prod((1 - filled) ** 2 + filled**2) > negligible)
-    chance = 1.0
-    for column in X.values.T:
-        # Pairs of different rows only, or a column of distinct values would give 1/n.
-        counts = np.unique(column, return_counts=True)[1]
-        chance *= (counts * (counts - 1.0)).sum() / (n * (n - 1))
-        if chance <= negligible:
+    _, firsts, kind = np.unique(_fingerprints(X, report), return_index=True, return_inverse=True)
+    if len(firsts) == n or not _equal_rows_are_natural(X, n - len(firsts), report.paused(1)):
+        return firsts[kind]
+    fresh = np.flatnonzero(~_in_repeated_run(kind) | (firsts[kind] == np.arange(n)))
+    fresh = fresh[np.argsort(kind[fresh], kind="stable")]
+    kept = fresh[:: np.gcd.reduce(np.bincount(kind[fresh]))]
+    speaker = firsts[kind]
+    speaker[kept] = kept
+    return speaker
+
+
+def _fingerprints(X: Matrix, report: Reporter) -> np.ndarray:
+    """A hash of each row, to which zeros add nothing. A sparse X must be stored by columns."""
+    n, d = X.shape
+    salts = np.random.default_rng(0).integers(2**63, size=d, dtype=np.uint64) | np.uint64(1)
+    prints = np.zeros(n, dtype=np.uint64)
+    for block in gen_batches(d, 1 + _CELLS_PER_BLOCK * d // max(X.size, 1)):
+        report(block.start / d)
+        part = X[:, block]
+        if sparse.issparse(X):
+            np.add.at(
+                prints, part.indices, _hashed(part.data, salts[block].repeat(np.diff(part.indptr)))
+            )
+        else:
+            prints += _hashed(part, salts[block]).sum(axis=1)
+    return prints
+
+
+def _hashed(values: np.ndarray, salts: np.ndarray) -> np.ndarray:
+    # Adding zero turns -0 into 0, and fmin turns every kind of NaN into infinity.
+    bits = np.fmin(np.add(values, 0.0, dtype=float), np.inf).view(np.uint64)
+    bits ^= bits >> np.uint64(32)
+    bits *= salts
+    bits ^= bits >> np.uint64(29)
+    return bits
+
+
+def _equal_rows_are_natural(X: Matrix, n_repeats: int, report: Reporter) -> bool:
+    """Whether independent columns like these would repeat half as many rows, or fill the table."""
+    n, d = X.shape
+    expected = n * (n - 1) / 2
+    filled = np.diff(X.indptr) if sparse.issparse(X) else np.zeros(d)
+    for j in np.argsort(-filled, kind="stable")[:, None]:
+        report.stop_if_asked()
+        counts = np.unique(cells_of(X, j), return_counts=True)[1]
+        expected *= (counts * (counts - 1.0)).sum() / (n * (n - 1))
+        if expected < min(n_repeats, n - n_repeats) / 2:
             return False
     return True
 
 
-def first_copy(unit: Centred) -> np.ndarray:
-    """For each unit column, the first that equals it up to sign: itself, unless it is a copy."""
-    n, d = unit.shape
-    prints = unit.tdot(np.random.default_rng(0).standard_normal((n, 4))).astype(float)
-    prints *= np.sign(prints[:, :1])
-    order = np.argsort(prints.sum(axis=1))
-    starts = np.r_[True, abs(np.diff(prints[order], axis=0)).max(axis=1) > 1e-4]
-    original = np.empty(d, dtype=int)
-    original[order] = np.minimum.reduceat(order, np.flatnonzero(starts))[starts.cumsum() - 1]
-    return original
-
-
-class Overlap:
-    """How much of each variable another one accounts for: for two numbers, r squared."""
-
-    def __init__(self, X: Centred, variable: np.ndarray, n_variables: int) -> None:
-        self._X, self._variable = X, variable
-        self._totals = np.maximum(np.bincount(variable, X.power_sums(2), n_variables), 1e-300)
-
-    def with_variables(self, sources: np.ndarray) -> dict[int, np.ndarray]:
-        """For each source, its overlap with every variable. One product serves them all."""
-        bases = [self._basis(source) for source in sources]
-        loadings = self._X.tdot(np.hstack(bases))
-        blocks = np.split(loadings, np.cumsum([basis.shape[1] for basis in bases])[:-1], axis=1)
-        return dict(zip(sources.tolist(), map(self._shares, blocks), strict=True))
-
-    def with_directions(self, directions: np.ndarray) -> np.ndarray:
-        """Each variable's share of variance along orthogonal directions no longer than 1."""
-        return self._shares(self._X.tdot(directions))
-
-    def _basis(self, source: int) -> np.ndarray:
-        columns = self._X.columns(np.flatnonzero(self._variable == source)).dense().astype(float)
-        values, vectors = np.linalg.eigh(columns.T @ columns)
-        independent = values > 1e-5 * values.max(initial=0)
-        return columns @ (vectors[:, independent] / np.sqrt(values[independent]))
-
-    def _shares(self, loadings: np.ndarray) -> np.ndarray:
-        explained = np.einsum("ij,ij->i", loadings, loadings, dtype=float)
-        return np.minimum(
-            np.bincount(self._variable, explained, len(self._totals)) / self._totals, 1
-        )
+def _in_repeated_run(kind: np.ndarray) -> np.ndarray:
+    if len(kind) < _RUN:
+        return np.zeros(len(kind), dtype=bool)
+    runs = np.lib.stride_tricks.sliding_window_view(kind, _RUN)
+    _, firsts, same = np.unique(runs, axis=0, return_index=True, return_inverse=True)
+    varied = np.count_nonzero(np.diff(np.sort(runs), axis=1), axis=1) + 1 >= _KINDS_IN_RUN
+    repeated = varied & (firsts[same.ravel()] < np.arange(len(runs)))
+    return np.convolve(repeated, np.ones(_RUN)) > 0

@@ -1,4 +1,8 @@
-"""How one kind of variable becomes columns of total variance 1, with gaps at the mean."""
+"""How one kind of variable becomes columns: zero at the usual value, with gaps at the mean.
+
+A column's `support` is the number of rows in which it is unusual, and its `step` the distance
+from its usual value to the nearest other one.
+"""
 
 from dataclasses import dataclass
 
@@ -6,103 +10,112 @@ import numpy as np
 from scipy import sparse
 
 from ..linalg.centred import Matrix
+from ..tuning import FENCE, MAX_CATEGORIES, MAX_DEVIATIONS, USUAL_QUANTILE
 
-MAX_CATEGORIES = 30
-# Numbers are clipped this share of the central 90%'s width beyond it: at 3.3 sd, if normal.
-FENCE = 0.5
-# A column of mostly zeros is clipped at this quantile of the sizes of its other values.
-SPARSE_FENCE = 0.9
+_ROUNDING_ERROR = 1e-14
+_REFILLS = 5
 
 
-def _cells(X: Matrix, columns: np.ndarray) -> np.ndarray:
+def cells_of(X: Matrix, columns: np.ndarray) -> np.ndarray:
     """A fresh dense copy of the columns, one in each row."""
-    return np.array(
-        X[:, columns].T.toarray() if sparse.issparse(X) else X.T[columns], dtype=float, order="C"
-    )
+    chosen = X[:, columns].T.toarray() if sparse.issparse(X) else X.T[columns]
+    return np.ascontiguousarray(chosen, dtype=float)
 
 
 @dataclass(frozen=True)
 class Numbers:
-    """Numeric variables, clipped, centred and scaled. Constants are left out."""
+    """Numeric variables, less the `effects` of any nuisance, and clipped. Constants are left out."""
 
     variable: np.ndarray
     support: np.ndarray
+    step: np.ndarray
+    median: np.ndarray
+    unit: np.ndarray
     low: np.ndarray
     high: np.ndarray
     mean: np.ndarray
-    deviation: np.ndarray
+    effects: np.ndarray
 
     @classmethod
-    def of(cls, X: Matrix, variable: np.ndarray, standardize: bool) -> "Numbers":
-        ordered = _cells(X, variable)
-        ordered.sort(axis=1)
-        gaps = np.isnan(ordered)
-        n_known = X.shape[0] - gaps.sum(axis=1)
-        ordered[n_known == 0] = 0
-        last = np.maximum(n_known - 1, 0)
-        margin = np.minimum(np.ceil(0.05 * last).astype(int), last // 2)
-        places = np.stack([0 * last, margin, last // 2, last - margin, last], axis=1)
-        least, lower, median, upper, most = np.take_along_axis(ordered, places, axis=1).T
-        support = n_known - (ordered == median[:, None]).sum(axis=1)
-
-        reach = np.where(standardize & (upper > lower), FENCE * (upper - lower), np.inf)
-        low, high = np.maximum(least, lower - reach), np.minimum(most, upper + reach)
-        # Rounding alone can make a constant vary in its last digits.
-        varies = high - low > 1e-14 * np.maximum(abs(low), abs(high))
-        span = np.where(varies, high - low, 1)
-        # Moments are taken within [0, 1], where squares neither overflow nor cancel.
-        np.clip(ordered, low[:, None], high[:, None], out=ordered)
-        ordered -= low[:, None]
-        ordered /= span[:, None]
-        ordered[gaps] = 0
-        mean = ordered.sum(axis=1) / np.maximum(n_known, 1)
-        variance = (np.einsum("ij,ij->i", ordered, ordered) - n_known * mean**2) / X.shape[0]
-        deviation = span * np.sqrt(np.maximum(variance, 0)) if standardize else np.ones_like(span)
-        fields = variable, support, low, high, low + span * mean, deviation
-        return cls(*(field[varies] for field in fields))
-
-    def encode(self, X: Matrix) -> Matrix:
-        cells = _cells(X, self.variable).T
-        np.clip(cells, self.low, self.high, out=cells)
-        cells -= self.mean
-        cells /= self.deviation
+    def of(cls, X: Matrix, variable: np.ndarray, nuisance: np.ndarray, clip: bool) -> "Numbers":
+        """`nuisance` has centred, orthonormal columns, and usually none."""
+        cells = cells_of(X, variable)
+        precision = _ROUNDING_ERROR * np.fmax.reduce(abs(cells), axis=1)
+        effects = _effects(cells, nuisance)
+        if effects.size:
+            cells -= effects @ nuisance.T
+        cells.sort(axis=1)
+        n_known = cells.shape[1] - np.isnan(cells).sum(axis=1)
+        median = _at(cells, (n_known - 1) // 2)
+        cells -= median[:, None]
         cells[np.isnan(cells)] = 0
+        distances = np.sort(abs(cells), axis=1)
+        n_usual = (distances == 0).sum(axis=1)
+        support = cells.shape[1] - n_usual
+        step = _at(distances, n_usual)
+        reach = FENCE * _at(distances, n_usual + (USUAL_QUANTILE * (support - 1)).astype(int))
+        varies = reach > FENCE * precision
+        unit = np.where(varies & clip, reach, 1)
+
+        # Moments are taken within [-1, 1], where squares neither overflow nor cancel.
+        cells /= unit[:, None]
+        if clip:
+            np.clip(cells, -1, 1, out=cells)
+        sums, squares = cells.sum(axis=1), np.einsum("ij,ij->i", cells, cells)
+        low, high = _limits(sums, squares, n_known, clip)
+        mean = np.clip(cells, low[:, None], high[:, None]).sum(axis=1) / np.maximum(n_known, 1)
+        fields = variable, support, np.minimum(step / unit, high - low), median, unit, low, high
+        return cls(*(field[varies] for field in (*fields, mean, effects)))
+
+    def encode(self, X: Matrix, nuisance: np.ndarray) -> Matrix:
+        cells = cells_of(X, self.variable).T
+        if self.effects.size:
+            cells -= nuisance @ self.effects.T
+        cells -= self.median
+        cells /= self.unit
+        np.clip(cells, self.low, self.high, out=cells)
+        np.copyto(cells, self.mean, where=np.isnan(cells))
         return cells
 
 
 class SparseNumbers(Numbers):
-    """Numeric variables that are mostly zero. They are not centred, so zero stays in place."""
+    """The same for variables that are mostly zero, computed from their other values alone."""
 
     @classmethod
-    def of(cls, X: Matrix, variable: np.ndarray, standardize: bool) -> "SparseNumbers":
+    def of(
+        cls, X: Matrix, variable: np.ndarray, nuisance: np.ndarray, clip: bool
+    ) -> "SparseNumbers":
         n, d = X.shape[0], len(variable)
         stored, owner = _entries(X, variable)
-        known = ~np.isnan(stored.data)
-        n_known = n - np.bincount(owner[~known], minlength=d)
+        known = ~np.isnan(stored.data) & (stored.data != 0)
+        n_known = n - np.bincount(owner[np.isnan(stored.data)], minlength=d)
         owner, cells = owner[known], stored.data[known]
         support = np.bincount(owner, minlength=d)
+        starts, varies = support.cumsum() - support, support > 0
 
-        sizes = np.r_[abs(cells)[np.lexsort((abs(cells), owner))], 1.0]
-        places = ((SPARSE_FENCE if standardize else 1) * (support - 1)).astype(int)
-        fence = np.where(support > 0, sizes[support.cumsum() - support + places], 1.0)
-        cells = np.clip(cells / fence[owner], -1, 1)
-        mean = np.bincount(owner, cells, d) / np.maximum(n_known, 1)
-        squares = np.bincount(owner, (cells - mean[owner]) ** 2, d) + (n_known - support) * mean**2
-        deviation = fence * np.sqrt(squares / n) if standardize else np.ones(d)
-        fields = variable, support, -fence, fence, fence * mean, deviation
-        return cls(*(field[squares > 1e-28 * n] for field in fields))
+        largest = np.ones(d)
+        largest[varies] = np.maximum.reduceat(abs(cells), starts[varies])
+        # Positive floats sort as their bits do, so one fast sort orders all columns at once.
+        bits = (abs(cells) / largest[owner]).astype(np.float32).view(np.uint32)
+        keys = np.sort(owner.astype(np.uint64) << np.uint64(32) | bits)
+        distances = np.r_[keys.astype(np.uint32).view(np.float32), 1.0]
+        step = largest * distances[starts]
+        usual = distances[starts + (USUAL_QUANTILE * (support - 1)).astype(int)]
+        unit = FENCE * largest * np.maximum(usual, 1e-37) if clip else np.ones(d)
 
-    def encode(self, X: Matrix) -> Matrix:
+        cells = np.clip(cells / unit[owner], -1, 1) if clip else cells
+        sums, squares = np.bincount(owner, cells, d), np.bincount(owner, cells**2, d)
+        low, high = _limits(sums, squares, n_known, clip)
+        mean = np.bincount(owner, cells.clip(low[owner], high[owner]), d) / np.maximum(n_known, 1)
+        step = np.minimum(step / unit, np.maximum(high, -low))
+        fields = variable, support, step, np.zeros(d), unit, low, high, mean, np.zeros((d, 0))
+        return cls(*(field[varies] for field in fields))
+
+    def encode(self, X: Matrix, nuisance: np.ndarray) -> Matrix:
         stored, owner = _entries(X, self.variable)
-        cells = np.clip(stored.data, self.low[owner], self.high[owner])
-        stored.data = np.where(np.isnan(cells), self.mean[owner], cells) / self.deviation[owner]
+        cells = np.clip(stored.data / self.unit[owner], self.low[owner], self.high[owner])
+        stored.data = np.where(np.isnan(cells), self.mean[owner], cells)
         return stored
-
-
-def _entries(X: sparse.csc_array, columns: np.ndarray) -> tuple[sparse.csc_array, np.ndarray]:
-    """A copy of the columns, and the column of each stored value."""
-    stored = X[:, columns]
-    return stored, np.repeat(np.arange(len(columns)), np.diff(stored.indptr))
 
 
 @dataclass(frozen=True)
@@ -111,24 +124,62 @@ class Categories:
 
     variable: np.ndarray
     support: np.ndarray
+    step: np.ndarray
+    unit: np.ndarray
     codes: np.ndarray
     shares: np.ndarray
-    height: float
 
     @classmethod
-    def of(cls, X: Matrix, variable: np.ndarray, standardize: bool) -> "Categories":
-        column = _cells(X, variable)[0]
+    def of(cls, X: Matrix, variable: np.ndarray, nuisance: np.ndarray, clip: bool) -> "Categories":
+        column = cells_of(X, variable)[0]
         known = column[~np.isnan(column)]
         codes, first_rows, counts = np.unique(known, return_index=True, return_counts=True)
         order = np.lexsort((first_rows, -counts))[:MAX_CATEGORIES]
         shown = order if len(codes) > 2 else order[1:]
+        support = np.minimum(counts, len(known) - counts)[shown]
         shares = counts[shown] / max(len(known), 1)
-        variance = (shares * (1 - shares)).sum() * len(known) / len(column)
-        height = variance**-0.5 if standardize and variance else 1.0
-        support = np.full(len(shown), counts[order[1:]].sum())
-        return cls(variable.repeat(len(shown)), support, codes[shown], shares, height)
+        ones = np.ones(len(shown))
+        return cls(variable.repeat(len(shown)), support, ones, ones, codes[shown], shares)
 
-    def encode(self, X: Matrix) -> Matrix:
-        column = _cells(X, self.variable[:1]).T
-        indicators = np.where(np.isnan(column), self.shares, column == self.codes)
-        return self.height * (indicators if sparse.issparse(X) else indicators - self.shares)
+    def encode(self, X: Matrix, nuisance: np.ndarray) -> Matrix:
+        column = cells_of(X, self.variable[:1])[0]
+        gaps = np.isnan(column)
+        indicators, rows = np.nonzero((column == self.codes[:, None]) | gaps)
+        values = np.where(gaps[rows], self.shares[indicators], 1)
+        starts = np.searchsorted(indicators, np.arange(len(self.codes) + 1))
+        places = rows.astype(np.int32), starts.astype(np.int32)
+        return sparse.csc_array((values, *places), (len(column), len(self.codes)))
+
+
+def _effects(cells: np.ndarray, nuisance: np.ndarray) -> np.ndarray:
+    """Each row's regression on the nuisance. Gaps are filled from the regression itself."""
+    gaps = np.isnan(cells)
+    if not nuisance.size:
+        return np.zeros((len(cells), 0))
+    fitted = np.nansum(cells, axis=1, keepdims=True) / np.maximum((~gaps).sum(axis=1), 1)[:, None]
+    for _ in range(_REFILLS if gaps.any() else 1):
+        filled = np.where(gaps, fitted, cells)
+        means = filled.mean(axis=1, keepdims=True)
+        effects = (filled - means) @ nuisance
+        fitted = means + effects @ nuisance.T
+    return effects
+
+
+def _limits(
+    sums: np.ndarray, squares: np.ndarray, n_known: np.ndarray, clip: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    if not clip:
+        return np.full(len(sums), -np.inf), np.full(len(sums), np.inf)
+    mean = sums / np.maximum(n_known, 1)
+    reach = MAX_DEVIATIONS * np.sqrt(np.maximum(squares / np.maximum(n_known, 1) - mean**2, 0))
+    return np.maximum(mean - reach, -1), np.minimum(mean + reach, 1)
+
+
+def _at(ordered: np.ndarray, places: np.ndarray) -> np.ndarray:
+    return ordered[np.arange(len(ordered)), places.clip(0, ordered.shape[1] - 1)]
+
+
+def _entries(X: Matrix, columns: np.ndarray) -> tuple[sparse.csc_array, np.ndarray]:
+    """A sparse copy of the columns, and the column of each stored value."""
+    stored = sparse.csc_array(X[:, columns], dtype=float)
+    return stored, np.repeat(np.arange(len(columns)), np.diff(stored.indptr))

@@ -1,6 +1,7 @@
 """The noise screen: which variables are related to any other, and so worth fitting."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import IntEnum
 
 import numpy as np
 from scipy.stats import false_discovery_control
@@ -8,134 +9,165 @@ from sklearn.utils import gen_batches
 
 from ..linalg.centred import Centred
 from ..progress import SILENT, Reporter
+from ..tuning import FALSE_DISCOVERY_RATE, MIN_MEASURED_VALUES, MIN_ROWS
 from .dependence import crowd_test, pair_test
-from .encoding import Encoded
-from .ranks import Ranked
-from .repeats import sample_rows
+from .evidence import Evidence, derived, gather_evidence, is_common
+from .prepared import Prepared
+from .relations import Kind, Relation, find_relations
 
-FALSE_DISCOVERY_RATE = 0.01
-MIN_ROWS = 16
-_MAX_ROWS = 5000
-_MAX_GRAM_SIDE = 2500
-_MAX_PAIRED_COLUMNS = 4000
+_MAX_PAIRED = 2000
+
+
+class Status(IntEnum):
+    """From the least trusted up. A name in lower case is the public spelling."""
+
+    ADJUSTED = 0
+    CONSTANT = 1
+    RARE = 2
+    NOISE = 3
+    HUMPS = 4
+    UNTESTED = 5
+    RELATED = 6
 
 
 @dataclass(frozen=True)
 class Screening:
-    """Per encoded column: its variable's status and p-value, and whether the model gets it."""
+    """The arrays have an entry for each variable of the table.
+
+    The `candidates` compete for the first places. They are the trusted variables, or the best
+    that there are. Those that are `fitted` shape the structure, which copies and totals do not.
+    """
 
     status: np.ndarray
     p_values: np.ndarray
+    candidates: np.ndarray
     fitted: np.ndarray
-
-    @classmethod
-    def skipped(cls, n_columns: int) -> "Screening":
-        return cls(np.full(n_columns, "untested"), np.ones(n_columns), np.ones(n_columns, bool))
+    relations: tuple[Relation, ...]
 
 
-def screen(encoded: Encoded, rng: np.random.Generator, report: Reporter = SILENT) -> Screening:
-    n, d = encoded.matrix.shape
-    if n < MIN_ROWS or _count(encoded.variable) < 2:
-        return Screening.skipped(d)
-    common = is_common(encoded)
-    status, p_values, original = np.full(d, "rare", "U8"), np.ones(d), common.copy()
-    if common.any():
-        tested = encoded.columns(common)
-        limit = _MAX_GRAM_SIDE if common.sum() > _MAX_GRAM_SIDE else _MAX_ROWS
-        if n > limit:
-            tested = tested.rows(sample_rows(n, limit, rng))
-        related, p_values[common], original[common] = _test(tested, report.part(0, 0.95))
-        humps = ~related
-        humps[humps] = has_humps(tested.matrix.columns(humps), report.part(0.95, 1))
-        status[common] = np.select([related, humps], ["related", "humps"], "noise")
+def screen(
+    prepared: Prepared, enabled: bool, rng: np.random.Generator, report: Reporter = SILENT
+) -> Screening:
+    unit = prepared.unit
+    n = unit.matrix.shape[0]
+    status, p_values = np.full(prepared.n_variables, Status.CONSTANT), np.ones(prepared.n_variables)
+    status[prepared.adjusted] = Status.ADJUSTED
+    status[unit.variable] = Status.UNTESTED
+    if not enabled or n < MIN_ROWS or len(unit.starts) < 2:
+        varying = status == Status.UNTESTED
+        return Screening(status, p_values, varying, varying, ())
 
-    # With no related columns the model still runs, on the best that there are.
-    choices = (original & (status == "related"), status == "related", original, np.ones(d, bool))
-    fitted = next(choice for choice in choices if _count(encoded.variable[choice]) >= 2)
-    return Screening(status, p_values, fitted)
+    relations = find_relations(prepared, report.part(0, 0.1))
+    evidence = gather_evidence(prepared, relations, rng)
+    tested, p_values[tested], related = _test(evidence, report.part(0.1, 0.95))
+    status[unit.variable] = Status.RARE
+    # Too seldom unusual in the rows that were tested, these follow the rest of the table.
+    common = unit.variable[is_common(unit.support, n)]
+    status[common] = Status.UNTESTED if related.any() else Status.NOISE
+    status[tested] = np.where(related, Status.RELATED, Status.NOISE)
+    doubtful = (status[evidence.variable] == Status.NOISE) & ~prepared.categorical[
+        evidence.variable
+    ]
+    doubtful &= (
+        unit.support[np.argsort(unit.variable, kind="stable")][
+            np.searchsorted(np.sort(unit.variable), evidence.variable)
+        ]
+        > 0.5
+    )
+    humps = has_humps(evidence.matrix.columns(doubtful), report.part(0.95, 1))
+    status[evidence.variable[doubtful][humps]] = Status.HUMPS
+    for relation in relations:
+        if relation.kind is not Kind.CHOICE:
+            sources = list(relation.sources)
+            status[relation.variable] = status[sources].max()
+            p_values[relation.variable] = p_values[sources].min()
+
+    lowest = min(np.sort(status)[-2], Status.UNTESTED)
+    candidates = status >= max(lowest, Status.RARE)
+    fitted = candidates.copy()
+    fitted[derived(relations)] = False
+    return Screening(
+        status, p_values, candidates, fitted if fitted.sum() > 1 else candidates, relations
+    )
 
 
-def is_common(encoded: Encoded) -> np.ndarray:
-    """False where a variable is unusual in so few rows that standardising makes giants of them."""
-    return encoded.support >= np.clip(0.02 * encoded.matrix.shape[0], 2, 50)
+def _test(evidence: Evidence, report: Reporter) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The variables that were tested, their p-values, and which of them are related."""
+    tested, owner = np.unique(evidence.variable, return_inverse=True)
+    if len(np.unique(evidence.family)) < 2:
+        return tested, np.ones(len(tested)), np.zeros(len(tested), dtype=bool)
+    Z, family = evidence.matrix.with_gram_if_small(), evidence.family
+    evidence = replace(evidence, matrix=Z)
 
+    def per_variable(p: np.ndarray) -> np.ndarray:
+        least = np.ones(len(tested))
+        np.minimum.at(least, owner, p)
+        return -np.expm1(np.bincount(owner) * np.log1p(-np.minimum(least, 1 - 1e-9)))
 
-def _test(encoded: Encoded, report: Reporter) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Per column: whether it is related, the p-value, and whether it is not a mere copy."""
-    ranked = Ranked.of(encoded, report.part(0, 0.2))
-    Z, witness = ranked.ranks, ranked.witness
-    variable = np.unique(encoded.variable, return_inverse=True)[1]
-    width = np.bincount(variable)[variable]
-    columns = np.arange(len(variable))
-    source = np.where(witness, columns, ranked.source)
+    crowd = np.ones(len(owner), dtype=bool)
+    p_crowd = per_variable(crowd_test(Z, family, crowd, report.part(0, 0.6)))
+    # Noise has even p-values, so twice those above a half is about how much noise there is.
+    noise_share = min(1, 2 * (1 + (p_crowd > 0.5).sum()) / len(tested))
 
-    crowd = witness
-    p_crowd = crowd_test(Z, variable, crowd, encoded.gaps, report.part(0.2, 0.4))
-    p_pair = _pair_p_values(ranked, variable, p_crowd, report.part(0.4, 0.7))
-    for repeat in range(3):
-        if repeat:
-            p_crowd = crowd_test(
-                Z, variable, crowd, encoded.gaps, report.part(0.6 + repeat / 10, 1)
-            )
-        p = np.ones(variable.max() + 1)
-        np.minimum.at(p, variable, 2 * width * np.minimum(p_crowd, p_pair)[source])
-        related = (false_discovery_control(np.minimum(p, 1)) <= FALSE_DISCOVERY_RATE)[variable]
-        # A crowd with less noise in it makes a sharper test.
-        before, crowd = crowd.sum(), related & witness
-        if not crowd.any() or abs(crowd.sum() - before) <= 0.1 * before:
+    def discoveries(p: np.ndarray) -> np.ndarray:
+        return noise_share * false_discovery_control(p.clip(0, 1)) <= FALSE_DISCOVERY_RATE
+
+    doubtful = ~discoveries(2 * p_crowd)
+    p_pair = np.ones(len(tested))
+    if doubtful.any():
+        p_pair = _pair_p_values(evidence, tested, p_crowd[owner], doubtful, report.part(0.6, 0.8))
+    p = 2 * np.minimum(p_crowd, p_pair)
+    related = discoveries(p)
+    # A crowd with less noise in it makes a sharper test.
+    for _ in range(2):
+        if not 0 < related.sum() < len(tested) / 2 or np.array_equal(crowd, related[owner]):
             break
-    return related, p[variable], np.isin(variable, variable[ranked.source == columns])
+        crowd = related[owner]
+        p_crowd = per_variable(crowd_test(Z, family, crowd, report.part(0.8, 1).paused()))
+        p = 2 * np.minimum(p_crowd, p_pair)
+        related = discoveries(p)
+    return tested, np.minimum(p, 1), related
 
 
 def _pair_p_values(
-    ranked: Ranked, variable: np.ndarray, p_crowd: np.ndarray, report: Reporter
+    evidence: Evidence,
+    tested: np.ndarray,
+    p_crowd: np.ndarray,
+    doubtful: np.ndarray,
+    report: Reporter,
 ) -> np.ndarray:
     """Pairs cost d squared, so only the likeliest columns are paired, and only if in doubt."""
-    certain = p_crowd < 1e-12
-    p = np.where(certain, p_crowd, 1.0)
-    pool = np.flatnonzero(ranked.witness)
-    pool = pool[np.argsort(p_crowd[pool], kind="stable")[:_MAX_PAIRED_COLUMNS]]
-    if certain[pool].all():
-        return p
-    paired, owner = ranked.ranks.columns(pool), pool
-    if 2 * len(pool) <= _MAX_PAIRED_COLUMNS:
-        paired, owner = ranked.with_shapes(pool)
-    p_paired = pair_test(paired, variable[owner], ~certain[owner], ranked.gaps(owner), report)
-    np.minimum.at(p, owner, p_paired * np.bincount(owner)[owner])
+    d = len(p_crowd)
+    if 2 * d <= _MAX_PAIRED:
+        paired = evidence.with_squares()
+        d = len(paired.variable)
+    else:
+        in_doubt = doubtful[np.searchsorted(tested, evidence.variable)]
+        paired = evidence.columns(np.sort(np.lexsort((p_crowd, ~in_doubt))[:_MAX_PAIRED]))
+    owner = np.searchsorted(tested, paired.variable)
+    p_paired = pair_test(paired.matrix.densified(), paired.family, doubtful[owner], report)
+    n_partners = d - np.bincount(paired.family)[paired.family]
+    p = np.ones(len(tested))
+    np.minimum.at(p, owner, p_paired * np.maximum(n_partners, 1) * np.bincount(owner)[owner])
     return p
 
 
 def has_humps(X: Centred, report: Reporter = SILENT) -> np.ndarray:
-    """Whether a column's histogram has a deep valley between two peaks."""
+    """Whether a column's distinct values lie much more thinly in a stretch than on both sides."""
     n, d = X.shape
     found = np.zeros(d, dtype=bool)
-    if X.is_sparse or d == 0:
-        return found
-    n_bins, window = 24, 4
-    for block in gen_batches(d, max(1, 200_000 // n)):
+    n_stretches = int(np.sqrt(n))
+    for block in gen_batches(d, 1 + 200_000 // n) if d else ():
         report(block.start / d)
-        cells = np.sort(X.values.T[block], axis=1)
-        low, span = cells[:, :1], np.maximum(cells[:, -1:] - cells[:, :1], 1e-30)
-        bins = np.minimum((cells - low) / span * n_bins, n_bins - 1).astype(int)
-        bins += n_bins * np.arange(len(cells))[:, None]
-        # A spike on one value, as filled gaps make, is not a hump.
-        distinct = np.diff(cells, axis=1, prepend=-np.inf) > 0
-        weights = np.where(_tie_lengths(distinct) > max(5, n / 10), 0, 1)
-        counts = np.bincount(bins.ravel(), weights.ravel(), n_bins * len(cells))
-        counts = counts.reshape(-1, n_bins)
-        heights = np.lib.stride_tricks.sliding_window_view(counts, window, axis=1).sum(axis=2)
-        left = np.maximum.accumulate(heights, axis=1)
-        right = np.maximum.accumulate(heights[:, ::-1], axis=1)[:, ::-1]
-        peaks = np.minimum(left, right)
-        valley = (peaks - heights > 3.3 * np.sqrt(peaks + heights)) & (heights < peaks / 2)
-        found[block] = (valley & (peaks > n / 10)).any(axis=1) & (distinct.sum(axis=1) >= 12)
+        cells = np.sort(X.columns(block).dense().T)
+        cells[:, 1:][np.diff(cells) < 1e-6 / np.sqrt(n)] = np.inf
+        n_distinct = np.isfinite(cells).sum(axis=1)
+        places = np.outer(n_distinct - 1, np.linspace(0, 1, n_stretches + 1)).astype(int)
+        widths = np.diff(np.take_along_axis(np.sort(cells), places, axis=1))
+        left = np.minimum.accumulate(widths, axis=1)
+        right = np.minimum.accumulate(widths[:, ::-1], axis=1)[:, ::-1]
+        # The logarithm of a stretch's width has a standard error of 1 / sqrt(its values).
+        least = np.exp(6 / np.sqrt(np.maximum(n_distinct / n_stretches, 1)))[:, None]
+        valley = (widths > np.maximum(least, 2) * np.maximum(left, right)).any(axis=1)
+        found[block] = valley & (n_distinct >= max(2 * n_stretches, MIN_MEASURED_VALUES))
     return found
-
-
-def _tie_lengths(starts: np.ndarray) -> np.ndarray:
-    lengths = np.diff(np.flatnonzero(starts), append=starts.size)
-    return np.repeat(lengths, lengths).reshape(starts.shape)
-
-
-def _count(variable: np.ndarray) -> int:
-    return len(np.unique(variable))

@@ -34,7 +34,7 @@ class WeightProblem:
 
     @cached_property
     def diagonal(self) -> np.ndarray:
-        return self.X.power_sums(2) * (self.W**2).sum(axis=1)
+        return self.X.squares() * (self.W**2).sum(axis=1)
 
     @cached_property
     def _Q(self) -> np.ndarray:

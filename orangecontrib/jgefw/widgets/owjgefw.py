@@ -14,7 +14,8 @@ from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import AttributeList, Input, Msg, Output, OWWidget
 from orangewidget.utils.signals import LazyValue
 
-from ..methods.jgefw.estimator import MAX_CLUSTERS, MAX_COLUMNS
+from ..methods.jgefw.estimator import MAX_COLUMNS
+from ..methods.jgefw.problem import MAX_CLUSTERS
 from ..progress import Terms
 from ..tables import JGEFWScorer, SelectJGEFW
 from ..tables.analysis import Analysis

@@ -1,30 +1,24 @@
 """JGEFW as a scikit-learn selector."""
 
 import warnings
-from numbers import Integral, Real
+from dataclasses import fields
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import gen_batches
 
 from ...linalg.centred import Matrix
-from ...preparation.encoding import Encoded
-from ...preparation.prepared import prepare
-from ...preparation.screen import Screening, screen
-from ...progress import Reporter
-from ...solver.loop import Solution, initial_state, solve
-from ...solver.model import Problem
-from ...solver.spectral import initial_embedding
-from ...solver.weights import WEIGHT_SOLVERS
-from ..base import MAX_CELLS, Selector, TooLarge, generator, ranking_of
-from . import groups, recipe
-from .merit import judge
+from ...preparation.limits import MAX_CELLS, MAX_STORED, TooLarge
+from ...preparation.screen import Status
+from ...process_state import process_state_kept
+from ...progress import Callback, Reporter
+from ..base import Selector, generator
+from .fitting import Fit, fit_table
+from .selection import Steering
+from .settings import Settings
 
 MAX_COLUMNS = 500_000
-MAX_STORED = 50_000_000
-MAX_CLUSTERS = 200
 
 _AS_PUBLISHED: dict[str, Any] = {
     "spread": None,
@@ -36,20 +30,6 @@ _AS_PUBLISHED: dict[str, Any] = {
     "weight_solver": "alm",
 }
 
-# Each numeric parameter's type, its lowest value, and the words that may stand in for a number.
-_NUMBERS: dict[str, tuple[Any, float, tuple[str | None, ...]]] = {
-    "n_features_to_select": (Integral, 1, ("auto",)),
-    "n_clusters": (Integral, 1, ("auto",)),
-    "n_neighbors": (Integral, 1, ()),
-    "alpha": (Real, 1e-12, ("auto",)),
-    "beta": (Real, 0, ()),
-    "gamma": (Real, 0, ()),
-    "spread": (Real, 1e-12, ("auto", None)),
-    "max_iter": (Integral, 1, ()),
-    "tol": (Real, 0, ()),
-    "max_rows": (Integral, 2, ()),
-}
-
 
 class JGEFW(Selector):
     """Select features without labels, by joint graph embedding and feature weighting.
@@ -58,22 +38,29 @@ class JGEFW(Selector):
     best rebuild the embedding (Zhang and Zhang, 2021, doi 10.12052/gdutxb.210053). doc/api.md
     describes every parameter and fitted attribute, and doc/method.md the model.
 
-    A score runs from 0 to 1 and says how much a feature adds to those ranked above it: it is high
-    if the feature follows the table's structure, the model leans on it, and no better one repeats
-    it.
+    A score says how much of that embedding a feature adds to those ranked above it. The best has 1,
+    and a copy of a better one has 0.
 
     >>> from sklearn.datasets import load_iris
-    >>> JGEFW(2).fit(load_iris().data).get_support(indices=True)
-    array([2, 3])
+    >>> JGEFW(1).fit(load_iris().data).get_support(indices=True)
+    array([2])
     """
 
-    spread_: float | None
+    # Pickles of the first release lack these.
+    always: ArrayLike | None = None
+    never: ArrayLike | None = None
+    adjust_for: ArrayLike | None = None
+    adjust_size: bool = False
 
     def __init__(
         self,
         n_features_to_select: int | str = "auto",
         *,
         categorical_features: ArrayLike | None = None,
+        always: ArrayLike | None = None,
+        never: ArrayLike | None = None,
+        adjust_for: ArrayLike | None = None,
+        adjust_size: bool = False,
         n_clusters: int | str = "auto",
         n_neighbors: int = 7,
         alpha: float | str = "auto",
@@ -93,6 +80,10 @@ class JGEFW(Selector):
     ) -> None:
         self.n_features_to_select = n_features_to_select
         self.categorical_features = categorical_features
+        self.always = always
+        self.never = never
+        self.adjust_for = adjust_for
+        self.adjust_size = adjust_size
         self.n_clusters = n_clusters
         self.n_neighbors = n_neighbors
         self.alpha = alpha
@@ -135,156 +126,60 @@ class JGEFW(Selector):
         )
 
     def _check_parameters(self) -> None:
-        for name, (kind, lowest, words) in _NUMBERS.items():
-            value = getattr(self, name)
-            if not (lowest <= value < np.inf if isinstance(value, kind) else value in words):
-                number = "a whole number" if kind is Integral else "a number"
-                others = "".join(f" or {word!r}" for word in words)
-                raise ValueError(
-                    f"{name} must be {number} from {lowest:g} up{others}, not {value!r}."
-                )
-        if self.weight_solver not in WEIGHT_SOLVERS:
-            raise ValueError(
-                f"weight_solver must be 'gradient' or 'alm', not {self.weight_solver!r}."
-            )
+        self._settings()
+
+    def _settings(self) -> Settings:
+        return Settings(**{field.name: getattr(self, field.name) for field in fields(Settings)})
 
     def _count_to_keep(self) -> int:
-        wanted = self.n_features_to_select
-        return self.n_suggested_ if wanted == "auto" else int(wanted)
+        return self.n_features_to_select_
 
     def _rank(self, X: Matrix, categorical: np.ndarray, report: Reporter) -> None:
-        rng = generator(self.random_state)
-        n, d = X.shape
-        preparing = report.part(0, 0.1, "Preparing")
-        prepared = prepare(X, categorical, self.standardize, self.max_rows, rng, preparing)
-        encoder, encoded, sampled = prepared.encoder, prepared.encoded, prepared.sampled
-        self.n_rows_fitted_ = len(sampled)
-        if not len(encoder.variable):
-            self._rank_constants(n, d)
-            return
+        self._fit(X, categorical, report)
 
-        screening = Screening.skipped(len(encoded.variable))
-        if self.screen:
-            screening = screen(encoded, rng, report.part(0.1, 0.35, "Screening for noise"))
-        fitted = encoded.columns(screening.fitted)
-        linking = report.part(0.35, 0.6, "Linking similar rows")
-        if self.standardize:
-            fitted = recipe.ranked_if_wide(fitted, linking.paused())
-        layout = recipe.Layout.of(fitted, rng, linking.part(0, 0.2))
-        problem, F = self._pose(fitted, layout, rng, linking.part(0.2, 1))
-        solution = self._solve(problem, F, report.part(0.6, 0.9, "Fitting"))
-
-        found = judge(
-            encoded,
-            d,
-            screening,
-            problem,
-            solution,
-            by_weight_alone=not self.merit_order,
-            report=report.part(0.9, 0.95, "Ranking"),
-        )
-        self.ranking_, self.scores_ = ranking_of(found.order), found.scores
-        self.weights_, self.status_ = found.weights, found.status
-        self.similar_to_, self.n_suggested_ = found.similar_to, found.n_suggested
-
-        grouping = report.part(0.95, 1, "Grouping rows")
-        labels = self._group(layout, problem, solution, rng, grouping)
-        labels = groups.largest_first(labels[prepared.equal_row])
-        self.n_clusters_, self.labels_ = int(labels.max()) + 1, np.zeros(n, dtype=int)
-        if len(sampled) < n and self.n_clusters_ > 1:
-            centres = groups.centroids(encoder.transform(X[sampled], grouping), labels)
-            centres *= screening.fitted
-            for block in gen_batches(n, _rows_per_block(X)):
-                grouping(block.start / n)
-                self.labels_[block] = groups.nearest_centre(encoder.transform(X[block]), centres)
-        self.labels_[sampled] = labels
-
-    def _pose(
-        self, fitted: Encoded, layout: recipe.Layout, rng: np.random.Generator, report: Reporter
-    ) -> tuple[Problem, np.ndarray]:
-        """The problem to solve, and the F to start from."""
-        X = fitted.matrix
-        n, d = X.shape
-        near = recipe.neighbourhood(
-            layout.coordinates if self.denoise else X.values,
-            self.n_neighbors,
-            self.alpha,
-            local=self.denoise,
-            report=report.part(0, 0.6),
-        )
-        # F holds the constant vector, so one dimension would leave nothing to fit.
-        given = None if self.n_clusters == "auto" else max(2, int(self.n_clusters))
-        wanted = given if given and not self.weighted_target else layout.dimension(given)
-        self.n_components_ = c = min(wanted, d, max(n - 1, 2), MAX_CLUSTERS)
-        F = initial_embedding(near.matrix(near.links()), X, c, rng, report.part(0.6, 1))
-
-        emphasis, scales = np.ones(c), np.ones(d)
-        if self.weighted_target:
-            prior = recipe.clarity(near, F, self.n_neighbors)
-            prior[: given or 0] = 1
-            emphasis, scales = recipe.emphasise(fitted, F, prior)
-        self.spread_ = None
-        if self.spread is not None:
-            by_rule = recipe.automatic_spread(len(np.unique(fitted.variable)))
-            self.spread_ = by_rule if self.spread == "auto" else float(self.spread)
-            squares = X.power_sums(2) if self.standardize else X.power_sums(2).mean()
-            scales *= self.spread_ * np.sqrt(np.mean(emphasis**2) / np.maximum(squares, 1e-300))
-        X = X.scaled(scales, float)
-        report(1)
-        return Problem(X.with_gram_if_small(), near, emphasis, self.beta, self.gamma), F
-
-    def _solve(self, problem: Problem, F: np.ndarray, report: Reporter) -> Solution:
-        solution = solve(
-            problem,
-            initial_state(problem, F),
-            max_iter=self.max_iter,
-            tol=self.tol,
-            weight_solver=self.weight_solver,
-            report=report,
-        )
-        self.objective_terms_ = np.array(solution.history)
-        self.objective_history_ = self.objective_terms_.sum(axis=1)
-        self.n_iter_, self.converged_ = len(solution.history) - 1, solution.converged
-        if not solution.converged:
+    def _fit(self, X: Matrix, categorical: np.ndarray, report: Reporter) -> Fit:
+        always, never, adjust_for = map(self._column_mask, ("always", "never", "adjust_for"))
+        steering, rng = Steering(always, never | adjust_for), generator(self.random_state)
+        fit = fit_table(X, categorical, adjust_for, steering, self._settings(), rng, report)
+        self.__dict__.update(_attributes(fit))
+        if not self.converged_:
             warnings.warn(
                 f"The weights were still moving after {self.max_iter} iterations. Raise max_iter.",
                 ConvergenceWarning,
                 stacklevel=4,
             )
-        return solution
-
-    def _group(
-        self,
-        layout: recipe.Layout,
-        problem: Problem,
-        solution: Solution,
-        rng: np.random.Generator,
-        report: Reporter,
-    ) -> np.ndarray:
-        near, state = problem.neighbourhood, solution.state
-        n = problem.X.shape[0]
-        piece = groups.pieces(near.matrix(state.S))
-        self.n_graph_components_ = int(piece.max()) + 1
-        count = 1
-        if self.n_clusters != "auto":
-            count = min(int(self.n_clusters), self.n_features_in_, n - 1, MAX_CLUSTERS)
-        elif np.isin(self.status_, ["related", "untested"]).any():
-            # A generous dimension cuts the learned graph into more pieces than there are groups.
-            piece = groups.pieces(near.matrix(near.links()))
-            count = groups.count_groups(layout.leading(), piece, rng)
-        return groups.partition(problem.target(state.F), layout.leading(), piece, count, report)
-
-    def _rank_constants(self, n: int, d: int) -> None:
-        """With nothing to learn from, all columns are alike."""
-        self.ranking_, self.scores_ = np.arange(1, d + 1), np.zeros(d)
-        self.weights_ = np.full(d, 1 / d)
-        self.status_, self.similar_to_ = np.full(d, "constant"), np.full(d, -1)
-        self.n_suggested_ = self.n_components_ = self.n_clusters_ = self.n_graph_components_ = 1
-        self.labels_, self.spread_ = np.zeros(n, dtype=int), None
-        self.objective_terms_, self.objective_history_ = np.zeros((1, 4)), np.zeros(1)
-        self.n_iter_, self.converged_ = 0, True
+        return fit
 
 
-def _rows_per_block(X: Matrix) -> int:
-    # The size of a sparse matrix is its number of stored cells.
-    return max(1, 500_000 * X.shape[0] // max(X.size, 1))
+def fit_in_full(selector: JGEFW, X: Any, callback: Callback | None = None) -> Fit:
+    """Fit the selector, and return all that was learned.
+
+    The selector does not keep that, since it holds the table.
+    """
+    with process_state_kept(), selector._draft() as draft:
+        return draft._fit(*draft._checked_input(X), Reporter(callback))
+
+
+def _attributes(fit: Fit) -> dict[str, Any]:
+    selection, model, d = fit.selection, fit.model, fit.prepared.n_variables
+    terms = np.array(model.solution.history) if model else np.zeros((1, 4))
+    return {
+        "ranking_": selection.ranking,
+        "scores_": selection.scores,
+        "similar_to_": selection.similar_to,
+        "n_suggested_": selection.n_suggested,
+        "n_features_to_select_": selection.count(fit.settings.n_features_to_select),
+        "status_": np.array([status.name.lower() for status in Status])[fit.screening.status],
+        "themes_": fit.themes.of,
+        "labels_": fit.groups.labels,
+        "n_clusters_": fit.groups.count,
+        "n_graph_components_": fit.groups.n_pieces,
+        "n_rows_fitted_": len(fit.prepared.sampled),
+        "weights_": model.weights if model else np.full(d, 1 / d),
+        "n_components_": model.target.shape[1] if model else 1,
+        "spread_": model.spread if model else None,
+        "converged_": model.solution.converged if model else True,
+        "objective_terms_": terms,
+        "objective_history_": terms.sum(axis=1),
+        "n_iter_": len(terms) - 1,
+    }

@@ -7,17 +7,19 @@ from ...linalg.centred import Centred
 from ...linalg.neighbours import nearest_neighbours
 from ...preparation.encoding import Encoded
 from ...progress import SILENT, Reporter
-from ..jgefw.recipe import Layout
+from ..jgefw.layout import lay_out, with_say
 
 CELLS_PER_BATCH = 2_000_000
 
 
 def denoised(X: np.ndarray, report: Reporter = SILENT) -> np.ndarray:
     """The coordinates in which JGEFW seeks neighbours, so that its rivals get as good a graph."""
-    n_rows, n_columns = X.shape
     columns = Centred.of(X.astype(np.float32))
-    encoded = Encoded(columns, np.arange(n_columns), np.full(n_columns, n_rows))
-    return Layout.of(encoded, np.random.default_rng(0), report).coordinates.astype(float)
+    distances = abs(X - np.quantile(X, 0.5, axis=0, method="lower"))
+    steps = distances.min(axis=0, where=distances > 0, initial=np.inf)
+    encoded = Encoded(columns, np.arange(X.shape[1]), (distances > 0).mean(axis=0), steps)
+    layout = lay_out(with_say(encoded), np.random.default_rng(0), report)
+    return layout.coordinates.astype(float)
 
 
 def neighbourhoods(

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.utils import check_scalar
 
 from ...linalg.centred import Matrix
-from ...preparation.encoding import Encoder
+from ...preparation.prepared import Treatment, prepare
 from ...progress import Reporter
 from ..base import Selector, TooLarge, ranking_of
 
@@ -29,11 +29,14 @@ class Rival(Selector):
         """A finite score per column, higher being better. X has 2 rows or more, and no constant."""
 
     def _rank(self, X: Matrix, categorical: np.ndarray, report: Reporter) -> None:
-        encoder = Encoder(X, categorical, True, report.part(0, 0.03, "Preparing"))
-        encoded = encoder.encode(X, report.part(0.03, 0.05, "Preparing"))
+        treatment = Treatment(categorical, max_rows=MAX_ROWS)
+        preparing = report.part(0, 0.05, "Preparing")
+        encoded = prepare(X, treatment, np.random.default_rng(0), preparing).encoded
+        n_rows, n_columns = encoded.matrix.shape
+        check_limit(n_rows * n_columns, MAX_CELLS, "cells, counting each category as a column")
         scores = np.full(X.shape[1], -np.inf)
         if len(encoded.variable):
-            columns = np.ascontiguousarray(encoded.matrix.dense(), dtype=float)
+            columns = np.sqrt(n_rows) * np.ascontiguousarray(encoded.matrix.dense(), dtype=float)
             column_scores = self._score_columns(columns, report.part(0.05, 1, "Scoring"))
             np.maximum.at(scores, encoded.variable, column_scores)
         self.ranking_ = ranking_of(np.argsort(-scores, kind="stable"))

@@ -1,0 +1,140 @@
+"""Whether the same features and groups come out of samples of the rows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+from sklearn.base import clone
+
+from ..linalg.centred import Matrix
+from ..methods.base import Selector
+from ..methods.jgefw.clustering import cluster
+from ..methods.jgefw.fitting import Fit, fitted_columns
+from ..methods.jgefw.problem import find_start, fit_model
+from ..methods.jgefw.selection import select
+from ..preparation.overlap import STAND_IN_SHARE, overlaps
+from ..preparation.prepared import Prepared
+from ..progress import Reporter
+
+RESAMPLED_SHARE = 2 / 3
+_LEADERS = 300
+_ROWS_TO_CORRELATE = 2000
+
+
+@dataclass(frozen=True)
+class Rankings:
+    """The table's own `order` of the features, and each resample's, best first.
+
+    `shared` has the overlap of each of the `leaders` with each of the table's own best.
+    """
+
+    order: np.ndarray
+    resampled: np.ndarray
+    leaders: np.ndarray
+    shared: np.ndarray
+
+    @classmethod
+    def of(cls, prepared: Prepared, order: np.ndarray, resampled: list[np.ndarray]) -> "Rankings":
+        orders = np.array([order, *resampled], dtype=np.int32)
+        unit = prepared.unit.columns(np.isin(prepared.unit.variable, orders[:, :_LEADERS]))
+        shared = np.zeros((len(unit.starts), len(order[:_LEADERS])), dtype=np.float32)
+        if len(unit.starts):
+            n = unit.matrix.shape[0]
+            if n > _ROWS_TO_CORRELATE:
+                unit = unit.rows(
+                    np.linspace(0, n - 1, _ROWS_TO_CORRELATE).astype(int)
+                ).standardised()
+            place = np.argsort(order)[unit.variables]
+            best = np.flatnonzero(place < _LEADERS)
+            shared[:, place[best]] = overlaps(unit, best)
+        return cls(order, orders[1:], unit.variables, shared)
+
+    def stability(self, kept: np.ndarray) -> np.ndarray:
+        d = len(self.order)
+        place, row = np.argsort(self.order), np.full(d, -1)
+        row[self.leaders] = np.arange(len(self.leaders))
+        hits = np.zeros(d)
+        for best in self.resampled[:, : len(kept)]:
+            hits[best] += 1
+            missed, spare = np.setdiff1d(kept, best), np.setdiff1d(best, kept)
+            missed, spare = missed[place[missed] < _LEADERS], spare[row[spare] >= 0]
+            shared = self.shared[np.ix_(row[spare], place[missed])]
+            shared = np.where(shared >= STAND_IN_SHARE, shared, 0)
+            givers, takers = linear_sum_assignment(shared, maximize=True)
+            hits[missed[takers]] += shared[givers, takers] > 0
+        return hits / len(self.resampled)
+
+
+def resample_fit(
+    fit: Fit, n_resamples: int, rng: np.random.Generator, report: Reporter
+) -> tuple[Rankings, np.ndarray]:
+    """The rankings, and how well each group recurs.
+
+    A resample keeps the fit's preparation and screen, and learns its own components, graph and
+    target. The solver takes most of a fit's time and changes little, so it is run only if its
+    weights are the ranking. Borrowing the fit's weights would flatter it.
+    """
+    prepared, settings, d = fit.prepared, fit.settings, fit.prepared.n_variables
+    labels, count = fit.groups.labels[prepared.rows], fit.groups.count
+    if fit.model is None:
+        orders = [fit.selection.order] * n_resamples
+        return Rankings.of(prepared, fit.selection.order, orders), np.ones(1)
+    in_play = fit.screening.candidates | fit.steering.always
+    columns = prepared.encoded.columns(in_play[prepared.encoded.variable])
+    orders, likenesses = [], []
+    for rows, part in _resamples(len(labels), n_resamples, rng, report):
+        encoded = columns.rows(rows)
+        unit = encoded.standardised()
+        fitted = fitted_columns(unit if settings.standardize else encoded, fit.screening)
+        del encoded
+        start = find_start(fitted, settings, rng, part.part(0, 0.6))
+        target, weights = start.target, None
+        if not settings.merit_order:
+            model = fit_model(fitted, d, start, settings, Reporter(part.paused(0.6).relay))
+            target, weights = model.target, model.weights
+        stages = unit, fit.screening, target, np.ones(d), fit.steering, np.full(d, -1)
+        orders.append(select(*stages, by=weights, report=part.paused(0.6)).order)
+        likenesses.append(
+            _likeness(labels[rows], cluster(start, target, count, part.paused(1)), count)
+        )
+    present = np.maximum(np.isfinite(likenesses).sum(axis=0), 1)
+    return Rankings.of(prepared, fit.selection.order, orders), np.nansum(
+        likenesses, axis=0
+    ) / present
+
+
+def refit_clones(
+    selector: Selector,
+    X: Matrix,
+    prepared: Prepared,
+    n_resamples: int,
+    rng: np.random.Generator,
+    report: Reporter,
+) -> Rankings:
+    def order_on(rows: np.ndarray, part: Reporter) -> np.ndarray:
+        return np.argsort(clone(selector).fit(X[rows], callback=part.relay).ranking_)
+
+    order = order_on(prepared.sampled, report.part(0, 0.1))
+    resamples = _resamples(len(prepared.rows), n_resamples, rng, report.part(0.1, 1))
+    return Rankings.of(
+        prepared, order, [order_on(prepared.rows[rows], part) for rows, part in resamples]
+    )
+
+
+def _resamples(
+    n: int, n_resamples: int, rng: np.random.Generator, report: Reporter
+) -> Iterator[tuple[np.ndarray, Reporter]]:
+    """They are drawn from the prepared rows, as copies on both sides would pass for stability."""
+    for done in range(n_resamples):
+        rows = np.sort(rng.choice(n, int(np.ceil(RESAMPLED_SHARE * n)), replace=False))
+        yield rows, report.part(done / n_resamples, (done + 1) / n_resamples)
+
+
+def _likeness(labels: np.ndarray, others: np.ndarray, count: int) -> np.ndarray:
+    """Each group's best Jaccard index with one of the others, or NaN if it has no rows here."""
+    both = np.zeros((count, others.max() + 1))
+    np.add.at(both, (labels, others), 1)
+    sizes = both.sum(axis=1)
+    either = sizes[:, None] + both.sum(axis=0) - both
+    return np.where(sizes > 0, (both / np.maximum(either, 1)).max(axis=1), np.nan)

@@ -1,0 +1,43 @@
+"""How much of one variable another accounts for. For two numbers, that is r squared."""
+
+import numpy as np
+from scipy.linalg import block_diag
+
+from ..linalg.centred import whitener
+from .encoding import Encoded
+
+# Two variables stand in for each other if they correlate at 0.75 or more.
+STAND_IN_SHARE = 0.75**2
+
+
+def overlaps(unit: Encoded, sources: np.ndarray) -> np.ndarray:
+    """A row for each variable of `unit`, and a column for each source, counted as `owner` is."""
+    columns, widths = columns_of(unit, sources)
+    if unit.matrix.gram is None:
+        products = unit.matrix.tdot(unit.matrix.columns(columns).dense())
+    else:
+        products = unit.matrix.gram[:, columns]
+    return overlaps_from(unit, products, columns, widths)
+
+
+def overlaps_from(
+    unit: Encoded, products: np.ndarray, columns: np.ndarray, widths: np.ndarray
+) -> np.ndarray:
+    """The same, given the products of all columns with the sources' `columns`."""
+    if widths.max(initial=1) > 1:
+        ends = widths.cumsum()
+        blocks = [
+            whitener(products[columns[end - width : end], end - width : end])
+            for width, end in zip(widths, ends, strict=True)
+        ]
+        products = products @ block_diag(*blocks).astype(products.dtype)
+        starts = np.cumsum([0] + [block.shape[1] for block in blocks[:-1]])
+        return np.minimum(unit.summed(np.add.reduceat(products**2, starts, axis=1)), 1)
+    return np.minimum(unit.summed(products**2), 1)
+
+
+def columns_of(encoded: Encoded, variables: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The columns of some variables, counted as `owner` is, and how many each has."""
+    widths = np.diff(encoded.starts, append=len(encoded.variable))[variables]
+    offsets = encoded.starts[variables] - (widths.cumsum() - widths)
+    return offsets.repeat(widths) + np.arange(widths.sum()), widths

@@ -1,0 +1,76 @@
+"""Every tuned constant between a raw table and its ranking, each with its reason.
+
+doc/method.md says where each acts. Limits that only bound time or memory stand beside the code
+that they limit.
+"""
+
+# Preparing
+
+# How far a column's values usually stray from its median: all but a tenth stay within this.
+USUAL_QUANTILE = 0.9
+# Values are cut off at this many times that distance, so that typing errors decide nothing.
+FENCE = 2.0
+# And then at this many standard deviations, so that a column of mostly zeros has no giants.
+MAX_DEVIATIONS = 3.0
+# A variable with more categories than this is a list of names more than a measurement.
+MAX_CATEGORIES = 30
+# Rows form a bunch if every other row is this many times as far away as they are from each other.
+BUNCH_GAP = 1.5
+# The share of the columns in which a bunch may differ freely, as by visit number or date.
+BUNCH_FREE_SHARE = 0.2
+
+# The screen
+
+# The share of the columns that are called related which may be noise after all.
+FALSE_DISCOVERY_RATE = 0.01
+# With fewer independent rows, no test tells a relation from chance.
+MIN_ROWS = 16
+# A column that is unusual in fewer rows than this coincides with others by accident.
+MIN_SUPPORT = 5
+# Columns in the same order are one measurement if they have this many values; fewer are groups.
+MIN_MEASURED_VALUES = 10
+# The share of a total's variance that rounding may leave unexplained by its parts.
+ROUNDING_SHARE = 0.002
+
+# The structure
+
+# A column has its full say if it differs from its median in this share of the rows.
+COMMON_SHARE = 0.1
+# Weak components still help to tell who is near whom, so twice those above noise are used,
+# but no fewer and no more than these.
+MIN_COMPONENTS = 30
+MAX_COMPONENTS = 60
+# A component's length is its variance to this power: 1/2 lets lighting or overall size decide
+# who is near whom, and 0 lets noise do so.
+COMPONENT_POWER = 0.25
+# A pattern is structure if it survives this many steps of a random walk between similar rows.
+WALK_STEPS = 6
+# The directions that the solver fits; the walk leaves little in those beyond.
+MAX_DIMENSION = 30
+# The regression's budget. With less, one feature takes all weight; with more, it drains into
+# useless ones.
+SPREAD_PER_VARIABLE = 1.0
+MAX_SPREAD = 60.0
+
+# Selecting
+
+# Most weights end at zero, so they may tip a close choice but must not make it alone.
+WEIGHT_POWER = 0.125
+# The noise in a measurement, against a signal of 1. A second measure of a signal adds half as
+# much as the first, and so the same rule runs on past as many features as there are rows.
+RIDGE = 2.0
+# A feature keeps 1 - r^COPY_POWER of its gain: 93% at r = 0.85, 56% at 0.95 and 2% at 0.999.
+COPY_POWER = 16
+# The running total has levelled off once twice as many features would add less than this share.
+LEVELLED_OFF = 0.25
+
+# Themes, which bear on the suggested count but not on the ranking
+
+# More themes than this are no summary.
+MAX_THEMES = 20
+# The customary least correlation of an item with the rest of its scale.
+THEME_MEMBER = 0.2
+# Two themes are one if, allowing for their members' noise, they correlate at least this well.
+SAME_THEME = 0.75
+# The suggested count covers every theme with at least this share of the largest one's members.
+SIZEABLE_THEME = 0.2
