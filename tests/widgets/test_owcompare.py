@@ -197,13 +197,7 @@ class TestCompare(base.WidgetTest):
         assert self.reduced().domain == picked
 
     def test_unusable_tables_are_explained_and_the_next_one_works(self):
-        no_target = self.iris.transform(Domain(self.iris.domain.attributes))
-        for data, cause in [
-            (no_target, "categorical target"),
-            (Table("housing"), "categorical target"),
-            (self.iris[:50], "fewer than two different values"),
-            (self.iris[:0], "no rows"),
-        ]:
+        for data, cause in [(self.iris[:0], "no rows"), (self.iris[:, 4], "no features")]:
             self.click(2, self.send(self.iris).get_column("ACC")[1])
             assert not self.messages("Error")
             assert self.send(data) is None
@@ -212,6 +206,49 @@ class TestCompare(base.WidgetTest):
             assert self.widget.summary.rows.rowCount() == 0
         assert self.send(None) is None
         assert not self.messages("Error")
+
+    def test_without_classes_the_measure_is_the_share_recovered(self):
+        with_classes = self.send(self.iris).get_column("Recovered")
+        no_target = self.iris.transform(Domain(self.iris.domain.attributes))
+        np.testing.assert_allclose(self.send(no_target).get_column("Recovered"), with_classes)
+        combo = self.widget.controls.measure
+        for data, cause in [
+            (no_target, "need one categorical target"),
+            (Table("housing"), "need one categorical target"),
+            (self.iris[:50], "fewer than two different values"),
+        ]:
+            results = self.send(data)
+            assert "ACC" not in results.domain
+            assert not self.messages("Error") and cause in self.messages("Information")
+            assert (combo.currentText(), combo.isEnabled()) == ("Recovered", False)
+        self.click(2, results.get_column("Recovered")[1])
+        assert len(self.reduced().domain.attributes) == 2
+        assert "labels" not in self.messages("Information")
+        self.widget.send_report()
+        assert "Mean Recovered" in self.widget.report_html
+        assert "Best" not in self.widget.report_html
+        assert "Runs of k-means" not in self.widget.report_html
+
+        assert "ACC" in self.send(self.iris).domain
+        assert (combo.currentText(), combo.isEnabled(), self.widget.measure) == ("ACC", True, "ACC")
+
+    def test_a_second_copy_of_a_signal_recovers_nothing_more(self):
+        """By variance the order is a, a, b, b, and each signal is half the table."""
+        a, b = np.random.default_rng(0).standard_normal((2, 400))
+        self.tick("Variance")
+        self.tick("LaplacianScore", on=False)
+        results = self.send(Table.from_numpy(None, np.column_stack([b, 8 * a, 2 * b, 4 * a])))
+        np.testing.assert_allclose(results.get_column("Recovered"), [50, 50, 100, 100, 100], atol=3)
+
+    def test_the_share_recovered_can_be_chosen_with_classes_too(self):
+        recovered = self.send(self.iris).get_column("Recovered")
+        with counted_fits(LaplacianScore) as fit:
+            simulate.combobox_activate_item(self.widget.controls.measure, "Recovered")
+            self.wait_until_finished()
+        fit.assert_not_called()
+        rows = self.widget.summary.rows
+        means = {rows.item(i, 0).text(): rows.item(i, 1).text() for i in range(rows.rowCount())}
+        assert means == {"All features": "100.0", "Laplacian Score": f"{recovered[:4].mean():.1f}"}
 
     def test_sparse_data_and_unknown_classes(self):
         data = planted()

@@ -20,13 +20,15 @@ from .kmeans import Score, score_kmeans
 
 MAX_CLUSTERED_CELLS = 50_000_000
 
+Selections = tuple[tuple[int, ...], ...]
+
 
 @dataclass(frozen=True)
 class Curve:
     """A selector's results: at each count, the features kept, best first, and their score."""
 
     counts: tuple[int, ...]
-    features: tuple[tuple[int, ...], ...]
+    features: Selections
     scores: tuple[Score, ...]
     seconds: float
 
@@ -37,6 +39,26 @@ def default_counts(n_features: int) -> range:
         return range(20, 101, 10)
     step = next(step for step in (1, 2, 5, 10) if n_features <= 15 * step)
     return range(step, n_features + 1, step)
+
+
+def select(
+    selector: Selector, X: Any, categorical: np.ndarray, counts: Sequence[int], report: Reporter
+) -> tuple[Selections, float]:
+    """What a copy of the selector keeps at each count, and the seconds that one fit takes."""
+    selector = clone(selector)
+    if categorical.any():
+        selector.set_params(categorical_features=categorical)
+    # MCFS alone ranks differently for each number of features that it is asked for.
+    sizes = counts if isinstance(selector, MCFS) else (max(counts),)
+    orders = {}
+    started = perf_counter()
+    for size, share in zip(sizes, report_shares(report, len(sizes)), strict=True):
+        selector.set_params(n_features_to_select=size)
+        selector.fit(X, callback=share.relay)
+        orders[size] = np.argsort(selector.ranking_).tolist()
+    seconds = (perf_counter() - started) / len(sizes)
+    longest = orders[max(sizes)]
+    return tuple(tuple(orders.get(count, longest)[:count]) for count in counts), seconds
 
 
 class Experiment:
@@ -91,7 +113,7 @@ class Experiment:
         """Fit a copy of the selector and score its best features at every count."""
         report = Reporter(callback)
         features, seconds = self.select(selector, report.part(0, 0.5, "Selecting features"))
-        scoring = _shares(report.part(0.5, 1, "Running k-means"), len(features))
+        scoring = report_shares(report.part(0.5, 1, "Running k-means"), len(features))
         scores = (self.score(kept, self.n_runs, next(scoring)) for kept in features)
         return Curve(self.counts, features, tuple(scores), seconds)
 
@@ -104,24 +126,9 @@ class Experiment:
         everything = range(self.n_features)
         return self.score(everything, self.n_runs, Reporter(callback, "Running k-means"))
 
-    def select(
-        self, selector: Selector, report: Reporter = SILENT
-    ) -> tuple[tuple[tuple[int, ...], ...], float]:
+    def select(self, selector: Selector, report: Reporter = SILENT) -> tuple[Selections, float]:
         """The features kept at each count, and the seconds that one fit takes."""
-        selector = clone(selector)
-        if self._categorical.any():
-            selector.set_params(categorical_features=self._categorical)
-        # MCFS alone ranks differently for each number of features that it is asked for.
-        sizes = self.counts if isinstance(selector, MCFS) else (max(self.counts),)
-        orders = {}
-        started = perf_counter()
-        for size, share in zip(sizes, _shares(report, len(sizes)), strict=True):
-            selector.set_params(n_features_to_select=size)
-            selector.fit(self._X, callback=share.relay)
-            orders[size] = np.argsort(selector.ranking_).tolist()
-        seconds = (perf_counter() - started) / len(sizes)
-        longest = orders[max(sizes)]
-        return tuple(tuple(orders.get(count, longest)[:count]) for count in self.counts), seconds
+        return select(selector, self._X, self._categorical, self.counts, report)
 
     def score(self, features: Sequence[int], n_runs: int, report: Reporter = SILENT) -> Score:
         labelled = self._classes >= 0
@@ -157,5 +164,5 @@ def _fill_gaps(values: np.ndarray) -> np.ndarray:
     return np.where(gaps, means, values)
 
 
-def _shares(report: Reporter, count: int) -> Iterator[Reporter]:
+def report_shares(report: Reporter, count: int) -> Iterator[Reporter]:
     return (report.part(index / count, (index + 1) / count) for index in range(count))

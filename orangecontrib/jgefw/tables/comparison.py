@@ -1,18 +1,20 @@
-"""Compares selectors on an Orange table, whose target is used for scoring only."""
+"""Compares selectors on an Orange table, whose target, if it has one, is used for scoring only."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
 
 from .. import methods
-from ..evaluation.experiment import Curve, Experiment
+from ..evaluation.experiment import Experiment, Selections, report_shares, select
+from ..evaluation.recovery import share_recovered
 from ..methods.base import Selector
 from ..progress import SILENT, Reporter
 from .columns import Scorable, inspect_columns, to_matrix
-from .notices import Notice, Unusable, counted, quoted
+from .notices import Notice, counted, quoted
 
 ALL = "AllFeatures"
 RANDOM = "RandomFeatures"
@@ -38,7 +40,8 @@ SENSITIVITY = {
     "gamma": (0.1, 1.0, 10.0, 100.0, 1e3, 1e4, 1e5),
     "spread": (0.5, 1.0, 2.0, 5.0, 10.0, 20.0, 50.0),
 }
-MEASURES = ("ACC", "NMI")
+RECOVERED = "Recovered"
+MEASURES = ("ACC", "NMI", RECOVERED)
 
 
 class Entry(NamedTuple):
@@ -58,45 +61,56 @@ class Entry(NamedTuple):
         return getattr(methods, self.method)(**changed)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Outcome:
-    """An entry's curve, or one curve for each random ranking. Scores are in per cent."""
+    """What an entry keeps at each count, and how that scores, in per cent.
 
-    curves: tuple[Curve, ...]
+    `scores` and `spreads` have an array for each measure, with a row for each ranking: one, unless
+    the rankings are random. A spread is the standard deviation over k-means runs.
+    """
+
+    features: Selections
+    seconds: float
+    scores: Mapping[str, np.ndarray]
+    spreads: Mapping[str, np.ndarray]
 
     @property
     def counts(self) -> tuple[int, ...]:
-        return self.curves[0].counts
-
-    @property
-    def seconds(self) -> float:
-        return self.curves[0].seconds
+        return tuple(map(len, self.features))
 
     def means(self, measure: str) -> np.ndarray:
-        return self._values(measure.lower()).mean(axis=0)
+        return self.scores[measure].mean(axis=0)
 
     def deviations(self, measure: str) -> np.ndarray:
-        """The standard deviation over k-means runs at each count."""
-        return self._values(f"{measure.lower()}_std").mean(axis=0)
+        return self.spreads[measure].mean(axis=0)
 
     def band(self, measure: str) -> tuple[np.ndarray, np.ndarray]:
-        values = self._values(measure.lower())
-        return values.min(axis=0), values.max(axis=0)
+        return self.scores[measure].min(axis=0), self.scores[measure].max(axis=0)
 
-    def _values(self, field: str) -> np.ndarray:
-        return 100 * np.array([[getattr(s, field) for s in curve.scores] for curve in self.curves])
+    def text(self, measure: str, at: int | slice) -> str:
+        """The score at one position among the counts, or its mean over several."""
+        text = f"{self.means(measure)[at].mean():.1f}"
+        if measure in self.spreads:
+            text += f" ± {self.deviations(measure)[at].mean():.1f}"
+        return text
 
 
 @dataclass(frozen=True, eq=False)
-class Labelled:
+class Comparable:
     """A table ready for comparing. Column i of `matrix.X` is `features[i]`."""
 
     features: tuple[ContinuousVariable | DiscreteVariable, ...]
     matrix: Scorable
-    classes: np.ndarray
+    classes: np.ndarray | None
     notices: tuple[Notice, ...]
 
-    def experiment(self, counts: range, n_runs: int, standardize: bool) -> Experiment:
+    @property
+    def measures(self) -> tuple[str, ...]:
+        return (RECOVERED,) if self.classes is None else MEASURES
+
+    def experiment(self, counts: range, n_runs: int, standardize: bool) -> Experiment | None:
+        if self.classes is None:
+            return None
         return Experiment(
             self.matrix.X,
             self.classes,
@@ -107,66 +121,110 @@ class Labelled:
         )
 
 
-def prepare(data: Table, report: Reporter = SILENT) -> Labelled:
+def prepare(data: Table, report: Reporter = SILENT) -> Comparable:
     """Use the columns that the JGEFW widget would. Raises `Unusable`."""
-    if not data.domain.has_discrete_class:
-        raise Unusable(
-            "Comparing needs one categorical target to score the selections against.\n"
-            "Choose one in Select Columns; Discretize can turn a numeric target into categories."
-        )
     columns = inspect_columns(data, report=report)
     matrix = to_matrix(columns)
+    classes, remark = _classes(data, matrix)
+    notices = (*columns.notices, *matrix.notices)
+    if remark:
+        notices += (Notice("information", remark),)
+    features = tuple(data.domain.attributes[j] for j in columns.used)
+    return Comparable(features, matrix, classes, notices)
+
+
+def _classes(data: Table, matrix: Scorable) -> tuple[np.ndarray | None, str]:
+    """The classes, if k-means can be scored on them, and what the user should know of them."""
+    instead = "With no classes to find, the measure is the share of the table recovered.\n"
+    if not data.domain.has_discrete_class:
+        return None, (
+            f"{instead}ACC and NMI need one categorical target. Choose one in Select Columns; "
+            "Discretize can turn a numeric target into categories."
+        )
     target = data.domain.class_var
     classes = data.get_column(target)[matrix.rows]
     unknown = np.isnan(classes)
     if len(np.unique(classes[~unknown])) < 2:
-        raise Unusable(
-            f"The target {quoted(target.name)} has fewer than two different values in these rows.\n"
-            "Choose another target in Select Columns, or include rows of other classes."
+        return None, (
+            f"{instead}ACC and NMI need classes, and the target {quoted(target.name)} has fewer "
+            "than two different values in these rows."
         )
-    notices = (*columns.notices, *matrix.notices)
     if unknown.any():
-        text = f"k-means leaves out {counted(unknown.sum(), 'row')} with an unknown target."
-        notices += (Notice("information", text),)
-    features = tuple(data.domain.attributes[j] for j in columns.used)
-    return Labelled(features, matrix, classes, notices)
+        return (
+            classes,
+            f"k-means leaves out {counted(unknown.sum(), 'row')} with an unknown target.",
+        )
+    return classes, ""
 
 
-def evaluate(experiment: Experiment, entry: Entry, report: Reporter = SILENT) -> Outcome:
+def evaluate(
+    entry: Entry,
+    matrix: Scorable,
+    counts: range,
+    experiment: Experiment | None,
+    report: Reporter = SILENT,
+) -> Outcome:
+    """By the share recovered, and also by k-means if there is an `experiment`."""
+    rankings, seconds = _rankings(entry, matrix, counts, report.part(0, 0.4))
+    selections = [kept for ranking in rankings for kept in ranking]
+
+    def by_ranking(values: ArrayLike) -> np.ndarray:
+        return 100 * np.reshape(values, (len(rankings), -1))
+
+    recovered = np.ones(1)
+    if entry.method != ALL:
+        recovered = share_recovered(matrix.X, matrix.categorical, selections, report.part(0.4, 0.6))
+    scores, spreads = {RECOVERED: by_ranking(recovered)}, {}
+    if experiment:
+        shares = report_shares(report.part(0.6, 1), len(selections))
+        found = [experiment.score(kept, experiment.n_runs, next(shares)) for kept in selections]
+        scores["ACC"], spreads["ACC"], scores["NMI"], spreads["NMI"] = map(
+            by_ranking, np.transpose(found)
+        )
+    return Outcome(rankings[0], seconds, scores, spreads)
+
+
+def _rankings(
+    entry: Entry, matrix: Scorable, counts: range, report: Reporter
+) -> tuple[list[Selections], float]:
+    """What each of the entry's rankings keeps at each count, and the seconds of one fit."""
     if entry.method == ALL:
-        score = experiment.all_features(callback=report.relay)
-        count = experiment.n_features
-        return Outcome((Curve((count,), (tuple(range(count)),), (score,), 0.0),))
-    if entry.method != RANDOM:
-        return Outcome((experiment.evaluate(entry.selector(), callback=report.relay),))
-    curves = []
-    for seed in range(N_RANDOM_RANKINGS):
-        share = report.part(seed / N_RANDOM_RANKINGS, (seed + 1) / N_RANDOM_RANKINGS)
-        selector = methods.RandomFeatures(random_state=seed)
-        curves.append(experiment.evaluate(selector, callback=share.relay))
-    return Outcome(tuple(curves))
+        return [(tuple(range(matrix.X.shape[1])),)], 0.0
+    selectors = [entry.selector()]
+    if entry.method == RANDOM:
+        selectors = [methods.RandomFeatures(random_state=seed) for seed in range(N_RANDOM_RANKINGS)]
+    shares = report_shares(report, len(selectors))
+    found = [select(one, matrix.X, matrix.categorical, counts, next(shares)) for one in selectors]
+    return [selections for selections, _ in found], found[0][1]
 
 
-def results_table(outcomes: Mapping[Entry, Outcome], labelled: Labelled) -> Table:
+def results_table(outcomes: Mapping[Entry, Outcome], comparable: Comparable) -> Table:
     """One row for each entry and number of features."""
     labels = [entry.label for entry in outcomes]
-    numbers = ("ACC", "ACC SD", "NMI", "NMI SD", "Seconds")
+    by_kmeans = [measure for measure in comparable.measures if measure != RECOVERED]
+    numbers = [name for measure in by_kmeans for name in (measure, f"{measure} SD")]
     domain = Domain(
         [
             DiscreteVariable("Method", labels),
             ContinuousVariable("Features", number_of_decimals=0),
-            *(ContinuousVariable(name, number_of_decimals=2) for name in numbers),
+            *(
+                ContinuousVariable(name, number_of_decimals=2)
+                for name in (*numbers, "Seconds", RECOVERED)
+            ),
         ],
         metas=[StringVariable("Selected")],
     )
     rows, selections = [], []
     for code, (entry, outcome) in enumerate(outcomes.items()):
-        scores = [of(measure) for measure in MEASURES for of in (outcome.means, outcome.deviations)]
+        scores = [
+            of(measure) for measure in by_kmeans for of in (outcome.means, outcome.deviations)
+        ]
+        recovered = outcome.means(RECOVERED)
         is_baseline = entry.method in (ALL, RANDOM)
-        for i, kept in enumerate(outcome.curves[0].features):
+        for i, kept in enumerate(outcome.features):
             seconds = np.nan if is_baseline else outcome.seconds
-            rows.append([code, len(kept), *(score[i] for score in scores), seconds])
-            names = () if is_baseline else (labelled.features[j].name for j in kept)
+            rows.append([code, len(kept), *(score[i] for score in scores), seconds, recovered[i]])
+            names = () if is_baseline else (comparable.features[j].name for j in kept)
             selections.append([", ".join(names)])
     table = Table.from_numpy(domain, np.array(rows), metas=np.array(selections, dtype=object))
     table.name = "Selector Comparison"

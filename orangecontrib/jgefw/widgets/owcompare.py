@@ -13,9 +13,10 @@ from ..tables.comparison import (
     MEASURES,
     METHODS,
     RANDOM,
+    RECOVERED,
     SENSITIVITY,
+    Comparable,
     Entry,
-    Labelled,
     Outcome,
     results_table,
 )
@@ -33,7 +34,7 @@ CURVES, HEAT_MAP = range(2)
 
 class OWCompare(OWWidget, BackgroundMixin):
     name = "Compare Selectors"
-    description = "Compare unsupervised feature selectors by how well k-means finds known classes."
+    description = "Compare unsupervised feature selectors by what their features keep of a table."
     icon = "icons/CompareSelectors.svg"
     priority = 20
     keywords = "compare selectors, feature selection, unsupervised, benchmark, jgefw, sensitivity"
@@ -54,6 +55,7 @@ class OWCompare(OWWidget, BackgroundMixin):
 
     class Information(OWWidget.Information):
         counts_cut = Msg("The table has only {} to choose from.")
+        chosen = Msg("Reduced Data holds the best {} of {}.")
         chosen_with_labels = Msg(
             "Reduced Data was chosen with the labels, so its score is optimistic.\n"
             "It holds the best {} of {}."
@@ -79,7 +81,7 @@ class OWCompare(OWWidget, BackgroundMixin):
         OWWidget.__init__(self)
         BackgroundMixin.__init__(self)
         self.data: Table | None = None
-        self.labelled: Labelled | None = None
+        self.comparable: Comparable | None = None
         self.finished_entries: dict[Entry, Outcome | Notice] = {}
         self.refusal: Notice | None = None
         self._add_controls()
@@ -98,15 +100,18 @@ class OWCompare(OWWidget, BackgroundMixin):
         for name, label in ("first_count", "From:"), ("last_count", "To:"), ("count_step", "Step:"):
             gui.spin(self.range_box, self, name, 1, 99_999, label=label, **spin)
 
-        box = gui.vBox(self.controlArea, "Scoring by k-means")
+        box = gui.vBox(self.controlArea, "Scoring")
         combo = {"sendSelectedValue": True, "orientation": Qt.Horizontal}
         gui.comboBox(
             box, self, "measure", label="Measure:", items=MEASURES, callback=self._show,
             tooltip="ACC: the share of rows in the cluster that matches their class.\n"
-            "NMI: how much the clusters tell about the classes.",
+            "NMI: how much the clusters tell about the classes.\n"
+            "Recovered: the share of the whole table that the kept features can rebuild.\n"
+            "ACC and NMI need a categorical target.",
             **combo,
         )  # fmt: skip
-        gui.spin(box, self, "n_runs", 1, 1000, label="Runs:", **spin)
+        self.kmeans_box = box = gui.vBox(box)
+        gui.spin(box, self, "n_runs", 1, 1000, label="k-means runs:", **spin)
         gui.checkBox(
             box, self, "standardize", "Standardize features", callback=self._start_over,
             tooltip="Give numeric features equal say in k-means. The selectors always do.",
@@ -146,7 +151,7 @@ class OWCompare(OWWidget, BackgroundMixin):
     @Inputs.data
     @check_sql_input
     def set_data(self, data: Table | None) -> None:
-        self.data, self.labelled = data, None
+        self.data, self.comparable = data, None
         self._start_over()
 
     def _on_methods_changed(self, methods: list[str]) -> None:
@@ -172,6 +177,11 @@ class OWCompare(OWWidget, BackgroundMixin):
     def _protocol(self) -> Protocol:
         asked = range(self.first_count, self.last_count + 1, self.count_step)
         return Protocol(None if self.auto_counts else asked, self.n_runs, self.standardize)
+
+    def _measure(self) -> str:
+        """The user's choice, which a table without classes overrules but does not change."""
+        possible = self.comparable.measures if self.comparable else MEASURES
+        return self.measure if self.measure in possible else RECOVERED
 
     def _picked(self) -> Point | None:
         return self.selection and Point(Entry(*self.selection[:3]), self.selection[3])
@@ -203,12 +213,12 @@ class OWCompare(OWWidget, BackgroundMixin):
     def _update(self) -> None:
         self.cancel()
         if missing := self._missing():
-            self.start(run, self.data, self.labelled, self._protocol(), missing)
+            self.start(run, self.data, self.comparable, self._protocol(), missing)
         self._show_and_send()
 
-    def on_partial_result(self, result: Labelled | Finished) -> None:
-        if isinstance(result, Labelled):
-            self.labelled = result
+    def on_partial_result(self, result: Comparable | Finished) -> None:
+        if isinstance(result, Comparable):
+            self.comparable = result
         else:
             self.finished_entries[result.entry] = result.result
         self._show()
@@ -226,19 +236,22 @@ class OWCompare(OWWidget, BackgroundMixin):
     def _show_and_send(self) -> None:
         self._show()
         outcomes = self._outcomes()
-        table = results_table(outcomes, self.labelled) if self.labelled and outcomes else None
+        table = results_table(outcomes, self.comparable) if self.comparable and outcomes else None
         self.Outputs.results.send(table)
         self._send_reduced_data()
 
     def _show(self) -> None:
-        outcomes, picked = self._outcomes(), self._picked()
+        outcomes, picked, measure = self._outcomes(), self._picked(), self._measure()
         plain = {entry: outcome for entry, outcome in outcomes.items() if not entry.parameter}
         varied = {e: outcome for e, outcome in outcomes.items() if e.parameter == self.parameter}
-        self.curves.show_outcomes(plain, self.measure, picked)
-        self.summary.show_outcomes(plain, self.measure)
+        self.curves.show_outcomes(plain, measure, picked)
+        self.summary.show_outcomes(plain, measure)
         self.heat_map.parameter = self.parameter
-        self.heat_map.show_outcomes(varied, self.measure, picked)
+        self.heat_map.show_outcomes(varied, measure, picked)
         self._show_counts()
+        self.controls.measure.setCurrentText(measure)
+        self.controls.measure.setEnabled(not self.comparable or len(self.comparable.measures) > 1)
+        self.kmeans_box.setEnabled(measure != RECOVERED)
 
         missing = self._missing()
         is_stopped = bool(missing) and self.task is None
@@ -247,15 +260,15 @@ class OWCompare(OWWidget, BackgroundMixin):
         self.Warning.stopped(listed([entry.label for entry in missing]), shown=is_stopped)
         results = [self.refusal, *map(self.finished_entries.get, self._entries())]
         failures = [result for result in results if isinstance(result, Notice)]
-        show_notices(self, [*failures, *(self.labelled.notices if self.labelled else ())])
+        show_notices(self, [*failures, *(self.comparable.notices if self.comparable else ())])
 
     def _show_counts(self) -> None:
         self.range_box.setEnabled(not self.auto_counts)
         self.Warning.counts_replaced.clear()
         self.Information.counts_cut.clear()
-        if self.labelled is None:
+        if self.comparable is None:
             return
-        protocol, n_features = self._protocol(), len(self.labelled.features)
+        protocol, n_features = self._protocol(), len(self.comparable.features)
         counts = protocol.counts(n_features)
         if protocol.asked is None:
             self.first_count, self.last_count, self.count_step = counts[0], counts[-1], counts.step
@@ -267,24 +280,29 @@ class OWCompare(OWWidget, BackgroundMixin):
     def _send_reduced_data(self) -> None:
         picked, reduced = self._picked(), None
         outcome = self._outcomes().get(picked.entry) if picked else None
+        self.Information.chosen.clear()
         self.Information.chosen_with_labels.clear()
-        if self.labelled and picked and outcome and picked.n_features in outcome.counts:
-            kept = outcome.curves[0].features[outcome.counts.index(picked.n_features)]
-            reduced = reduced_table(self.data, [self.labelled.features[j] for j in kept])
-            self.Information.chosen_with_labels(counted(len(kept), "feature"), picked.entry.label)
+        if self.comparable and picked and outcome and picked.n_features in outcome.counts:
+            kept = outcome.features[outcome.counts.index(picked.n_features)]
+            reduced = reduced_table(self.data, [self.comparable.features[j] for j in kept])
+            by_labels = self._measure() != RECOVERED
+            message = self.Information.chosen_with_labels if by_labels else self.Information.chosen
+            message(counted(len(kept), "feature"), picked.entry.label)
         self.Outputs.reduced_data.send(reduced)
 
     def send_report(self) -> None:
-        if self.labelled is None:
+        if self.comparable is None:
             return
-        counts = self._protocol().counts(len(self.labelled.features))
-        self.report_items(
-            [
-                ("Numbers of features", f"{counts[0]} to {counts[-1]} in steps of {counts.step}"),
-                ("Runs of k-means", self.n_runs),
+        counts = self._protocol().counts(len(self.comparable.features))
+        items = [("Numbers of features", f"{counts[0]} to {counts[-1]} in steps of {counts.step}")]
+        if self._measure() == RECOVERED:
+            items += [("Measure", "share of the table recovered, in rows that were left out")]
+        else:
+            items += [
+                ("Runs of k-means", str(self.n_runs)),
                 ("Features in k-means", "standardized" if self.standardize else "as given"),
             ]
-        )
+        self.report_items(items)
         self.report_plot()
         self.report_table("Summary", self.summary)
         if "DSRMR" in self.methods:

@@ -52,11 +52,10 @@ class OutcomePlot(Plot):
         if (point := self.point_at(position)) is None:
             return ""
         outcome = self.outcomes[point.entry]
-        i = outcome.counts.index(point.n_features)
-        mean, deviation = outcome.means(self.measure)[i], outcome.deviations(self.measure)[i]
+        score = outcome.text(self.measure, outcome.counts.index(point.n_features))
         return (
             f"{point.entry.label}, {counted(point.n_features, 'feature')}\n"
-            f"{self.measure} {mean:.1f} ± {deviation:.1f}%\nClick to output these features."
+            f"{self.measure} {score}%\nClick to output these features."
         )
 
     def sizeHint(self) -> QSize:

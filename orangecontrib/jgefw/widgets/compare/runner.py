@@ -9,7 +9,7 @@ from Orange.widgets.utils.concurrent import TaskState
 from ...evaluation.experiment import default_counts
 from ...methods import TooLarge
 from ...progress import Progress, Reporter, Stopped
-from ...tables.comparison import Entry, Labelled, Outcome, evaluate, prepare
+from ...tables.comparison import Comparable, Entry, Outcome, evaluate, prepare
 from ...tables.notices import Notice
 
 
@@ -37,29 +37,29 @@ class Finished(NamedTuple):
 
 def run(
     data: Table,
-    labelled: Labelled | None,
+    comparable: Comparable | None,
     protocol: Protocol,
     entries: list[Entry],
     state: TaskState,
 ) -> None:
-    """Send the `Labelled` table if it is not given, then each entry as it is `Finished`."""
+    """Send the `Comparable` table if it is not given, then each entry as it is `Finished`."""
 
     def callback(progress: Progress) -> bool:
         state.set_progress_value(100 * progress.fraction)
         return state.is_interruption_requested()
 
     report = Reporter(callback)
-    if labelled is None:
-        labelled = prepare(data, report.paused())
-        state.set_partial_result(labelled)
-    counts = protocol.counts(len(labelled.features))
-    experiment = labelled.experiment(counts, protocol.n_runs, protocol.standardize)
+    if comparable is None:
+        comparable = prepare(data, report.paused())
+        state.set_partial_result(comparable)
+    counts = protocol.counts(len(comparable.features))
+    experiment = comparable.experiment(counts, protocol.n_runs, protocol.standardize)
     for i, entry in enumerate(entries):
         state.set_status(entry.label)
         result: Outcome | Notice
         try:
             share = report.part(i / len(entries), (i + 1) / len(entries))
-            result = evaluate(experiment, entry, share)
+            result = evaluate(entry, comparable.matrix, counts, experiment, share)
         except Stopped:
             raise
         except TooLarge as error:

@@ -6,15 +6,16 @@ from AnyQt.QtCore import QSize, Qt
 from AnyQt.QtGui import QStandardItem, QStandardItemModel
 from AnyQt.QtWidgets import QHeaderView, QTableView
 
-from ...tables.comparison import ALL, N_RANDOM_RANKINGS, RANDOM, Entry, Outcome
+from ...tables.comparison import ALL, N_RANDOM_RANKINGS, RANDOM, RECOVERED, Entry, Outcome
 
 HEADER_TIPS = (
     "",
-    "The mean over the numbers of features, ± the usual standard deviation of k-means runs.",
-    "The best of the numbers of features, as judged on the target, ± its standard deviation.",
+    "The mean over the numbers of features. After ± is how much k-means runs usually differ.",
+    "The best score at any number of features. After ± is how much its k-means runs differ.",
     "The number of features at which the best score was reached.",
-    "Seconds to rank the features once, without the k-means runs.",
+    "Seconds to rank the features once, without scoring them.",
 )
+BEST_COLUMNS = (2, 3)
 
 
 class Summary(QTableView):
@@ -42,6 +43,9 @@ class Summary(QTableView):
         )
         for column, tip in enumerate(HEADER_TIPS):
             self.rows.horizontalHeaderItem(column).setToolTip(tip)
+        # More features nearly always recover more, so the best would say nothing.
+        for column in BEST_COLUMNS:
+            self.setColumnHidden(column, measure == RECOVERED)
         for entry, outcome in outcomes.items():
             self.rows.appendRow(_row(entry, outcome, measure))
         header = self.horizontalHeader()
@@ -52,12 +56,12 @@ class Summary(QTableView):
 
 
 def _row(entry: Entry, outcome: Outcome, measure: str) -> list[QStandardItem]:
-    means, deviations = outcome.means(measure), outcome.deviations(measure)
+    means = outcome.means(measure)
     best = int(means.argmax())
     cells = [
         (entry.label, entry.label.lower()),
-        (f"{means.mean():.1f} ± {deviations.mean():.1f}", float(means.mean())),
-        (f"{means[best]:.1f} ± {deviations[best]:.1f}", float(means[best])),
+        (outcome.text(measure, slice(None)), float(means.mean())),
+        (outcome.text(measure, best), float(means[best])),
         (str(outcome.counts[best]), outcome.counts[best]),
         ("" if entry.method in (ALL, RANDOM) else f"{outcome.seconds:.2f}", outcome.seconds),
     ]
