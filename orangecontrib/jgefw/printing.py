@@ -8,8 +8,9 @@ from typing import TextIO
 from Orange.data import Table
 from sklearn.exceptions import ConvergenceWarning
 
-from .tables import wording
+from .tables import summary, wording
 from .tables.analysis import Analysis, analyse
+from .tables.ranking import Ranking
 
 # What a terminal obeys instead of showing: control codes, and marks that reorder or break a line.
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -26,7 +27,7 @@ def print_ranking(file: str) -> int:
         except Exception as error:  # Orange's readers raise all kinds
             _say(f"Error: Orange cannot read {file}: {error}", file=sys.stderr)
             return 1
-        *_, analysis = analyse(data, include=(), parameters={})
+        analysis = analyse(data)
 
     _print_table(analysis)
     stream = sys.stderr if analysis.refusal else sys.stdout
@@ -42,29 +43,34 @@ def _print_table(analysis: Analysis) -> None:
     ranking, assessment = analysis.ranking, analysis.assessment
     if ranking is None or assessment is None:
         return
-    chosen = ranking.best().tolist()
+    kept, notes, scores = set(analysis.kept), analysis.notes, ranking.scores
     names = [_visible(variable.name) for variable in analysis.data.domain.attributes]
-    notes, scores, stability = (
-        analysis.notes(chosen),
-        ranking.scores,
-        analysis.stability(len(chosen)),
-    )
+    themes = ranking.per_feature(ranking.fit.themes.of, -1) + 1
     width = min(40, max(map(len, ["Feature", *names])))
 
-    _say(wording.verdict(ranking, assessment))
-    _say(
-        f"Groups: {wording.groups_found(ranking)}. Features kept (*): {len(chosen)}. "
-        f"{wording.ending(ranking)}"
-    )
+    _say(summary.headline(analysis))
+    _say(summary.trust(analysis))
     _say()
-    _say(f"{'Rank':>6}   {'Feature':{width}}  Score  Stability  Note")
+    _say(f"{'Rank':>6}   {'Feature':{width}}  Score  Stability  Theme  Note")
     for place, j in enumerate(ranking.ranks.argsort(), start=1):
-        scored = place <= len(ranking.columns.used)
-        rank, score = (str(place), f"{scores[j]:.3f}") if scored else ("", "")
-        mark = "*" if place <= len(chosen) else " "
-        stable = wording.stability_text(stability[j], assessment.n_resamples)
-        _say(f"{rank:>6} {mark} {names[j]:{width}}  {score:5}  {stable:>9}  {notes[j]}".rstrip())
+        rank, score = (str(place), f"{scores[j]:.3f}") if place <= len(ranking.order) else ("", "")
+        stable = wording.stability_text(analysis.stability[j], assessment.n_resamples)
+        line = f"{rank:>6} {'*' if j in kept else ' '} {names[j]:{width}}  {score:5}  {stable:>9}"
+        _say(f"{line}  {themes[j] or '':>5}  {notes[j]}".rstrip())
+    _say(f"A star marks a kept feature. {wording.ending(ranking)}")
     _say()
+    _print_themes_and_groups(analysis, ranking)
+
+
+def _print_themes_and_groups(analysis: Analysis, ranking: Ranking) -> None:
+    themes = summary.summarise_themes(ranking, analysis.kept)
+    for theme in themes:
+        _say(f"Theme {theme.number}, {theme.n_kept:,} of {theme.size:,} kept: {theme.members}")
+    groups = summary.summarise_groups(analysis)
+    for name, sentence, recurrence in groups:
+        _say(f"Group {name}, {sentence}. Recurs: {recurrence}.")
+    if themes or groups:
+        _say()
 
 
 def _say(line: str = "", file: TextIO | None = None) -> None:

@@ -8,6 +8,8 @@ from Orange.data import DiscreteVariable, Domain, Table
 from orangecontrib.jgefw import JGEFW
 from orangecontrib.jgefw.tables import wording
 from orangecontrib.jgefw.tables.analysis import analyse
+from orangecontrib.jgefw.tables.choice import Keep, Wish
+from orangecontrib.jgefw.tables.cluster import annotated_table
 from orangecontrib.jgefw.tables.columns import inspect_columns
 from orangecontrib.jgefw.tables.notices import Unusable
 from orangecontrib.jgefw.tables.ranking import rank_features
@@ -69,9 +71,8 @@ def test_repeated_rows_give_finite_scores(name):
     assert np.isfinite(rank(Table(name)).scores).all()
 
 
-@pytest.mark.parametrize("data", [noise(6, 30), noise(60, 3)], ids=["rows", "features"])
-def test_too_many_groups_are_lowered(data):
-    assert "number of groups was lowered from 20 to" in said(rank(data, n_clusters=20))
+def test_too_many_groups_are_lowered():
+    assert "number of groups was lowered from 20 to" in said(rank(noise(6, 30), n_clusters=20))
 
 
 def test_separate_sets_are_reported():
@@ -105,18 +106,18 @@ def test_a_table_past_the_size_limit_is_refused(monkeypatch):
 
 
 def test_verdict_on_structure_counts_the_related_features():
-    *_, analysis = analyse(planted(), (), {})
+    analysis = analyse(planted(), wish=Wish(Keep.BEST_RANKED, 4))
     verdict = wording.verdict(analysis.ranking, analysis.assessment)
     assert verdict.startswith(
-        "4 of 12 features are related to the others; the rest look like noise"
+        "4 of 12 scored features are related beyond chance; the rest look like noise"
     )
-    assert analysis.notes([])[:8] == ["looks like noise"] * 8
-    assert analysis.stability(4)[8:].min() >= 0.8
+    assert analysis.notes[:8] == ["looks like noise"] * 8
+    assert analysis.stability[8:].min() >= 0.8
     assert wording.groups_found(analysis.ranking) == "3"
 
 
 def test_verdict_on_noise():
-    *_, analysis = analyse(noise(), (), {})
+    analysis = analyse(noise())
     assert "Do not rely on the ranking" in wording.verdict(analysis.ranking, analysis.assessment)
     assert wording.verdict(analysis.ranking, None) == "No feature stands out from noise."
 
@@ -124,25 +125,15 @@ def test_verdict_on_noise():
 def test_verdict_on_noise_points_to_a_column_with_humps():
     X = noise().X.copy()
     X[::2, 0] += 10
-    *_, analysis = analyse(table_of(X), (), {})
+    analysis = analyse(table_of(X))
     assert wording.verdict(analysis.ranking, analysis.assessment).endswith(
         "Do not rely on the ranking. A feature with humps of its own may still be worth a look."
     )
-
-
-def test_a_repeat_names_the_chosen_feature():
-    X = planted().X
-    copy = X[:, 8] + np.random.default_rng(0).normal(0, 0.05, 90)
-    ranking = rank(table_of(np.column_stack([np.arange(90), X, copy])))
-    better, worse = sorted([9, 13], key=ranking.ranks.__getitem__)
-    name = ranking.columns.data.domain[better].name
-    assert wording.feature_notes(ranking.columns, ranking, [better])[worse] == f"similar to {name}"
-    assert wording.feature_notes(ranking.columns, ranking, [])[worse] == ""
 
 
 def test_sparse_table_under_plain_variables_stays_sparse():
     data = planted()
     ranking = rank(with_values(data, sp.csr_matrix(data.X)))
     assert sp.issparse(ranking.matrix.X)
-    np.testing.assert_array_equal(ranking.annotated_table().X.toarray(), data.X)
+    np.testing.assert_array_equal(annotated_table(ranking).X.toarray(), data.X)
     assert set(ranking.best(4)) == {8, 9, 10, 11}

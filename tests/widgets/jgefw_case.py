@@ -8,10 +8,9 @@ from AnyQt.QtCore import Qt
 from Orange.widgets.tests import base
 from orangewidget.tests.utils import excepthook_catch
 
-from orangecontrib.jgefw import JGEFW
-from orangecontrib.jgefw.tables.ranking import Ranking
+from orangecontrib.jgefw.tables import ranking
 from orangecontrib.jgefw.widgets.owjgefw import OWJGEFW
-from orangecontrib.jgefw.widgets.selector.score_table import Column
+from orangecontrib.jgefw.widgets.selector.score_model import Column
 from tests.sample_tables import names_of
 
 PATIENCE = 120_000
@@ -41,6 +40,21 @@ class Case(base.WidgetTest):
     def told(self, group):
         return "\n".join(map(str, getattr(self.widget, group).active))
 
+    def heading(self):
+        return f"{self.widget.results.headline.text()} {self.widget.results.verdict.text()}"
+
+    def report(self):
+        self.widget.create_report_html()
+        return self.widget.report_html
+
+    def keep(self, mode):
+        self.widget.keep_box.buttons[mode].click()
+
+    def adjust_for(self, name):
+        combo = self.widget.adjust_box.combo
+        combo.setCurrentText(name)
+        combo.activated.emit(combo.currentIndex())
+
     def shown(self, column=Column.FEATURE):
         return [self.model.index(row, column).data() for row in range(self.model.rowCount())]
 
@@ -58,15 +72,15 @@ class Case(base.WidgetTest):
 @contextmanager
 def held(step):
     """Keep the worker inside "fit" or "assess" until the block ends; yields an Event set there."""
-    owner = {"fit": JGEFW, "assess": Ranking}[step]
-    original, reached, released = getattr(owner, step), threading.Event(), threading.Event()
+    name = {"fit": "fit_in_full", "assess": "assess_fit"}[step]
+    original, reached, released = getattr(ranking, name), threading.Event(), threading.Event()
 
     def wait_then_run(*arguments, **keywords):
         reached.set()
         released.wait(PATIENCE / 1000)
         return original(*arguments, **keywords)
 
-    with patch.object(owner, step, wait_then_run):
+    with patch.object(ranking, name, wait_then_run):
         try:
             yield reached
         finally:

@@ -10,11 +10,12 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVari
 from orangecanvas.scheme.readwrite import literal_dumps
 
 from orangecontrib.jgefw import JGEFW
-from orangecontrib.jgefw.progress import Reporter, Stopped
+from orangecontrib.jgefw.progress import Reporter
+from orangecontrib.jgefw.tables import ranking
 from orangecontrib.jgefw.widgets.owjgefw import OWJGEFW
 from orangecontrib.jgefw.widgets.selector.advanced import PARAMETERS
 from orangecontrib.jgefw.widgets.selector.controls import BEST_RANKED, SUGGESTED, THESE
-from orangecontrib.jgefw.widgets.selector.score_table import Column
+from orangecontrib.jgefw.widgets.selector.score_model import Column
 from tests.sample_tables import REAL, names_of, noise, planted, table_of, with_columns, with_values
 from tests.widgets import jgefw_case
 from tests.widgets.jgefw_case import held
@@ -50,7 +51,8 @@ class TestOutputs(jgefw_case.Case):
 
         scores = self.output("scores")
         self.assertEqual(
-            names_of(scores.domain.attributes), ["Score", "Weight", "Rank", "Stability", "Selected"]
+            names_of(scores.domain.attributes),
+            ["Score", "Weight", "Rank", "Stability", "Selected", "Theme", "Recovered"],
         )
         self.assertEqual(list(scores.get_column("Feature")), names_of(data.domain.attributes))
         self.assertEqual(list(scores.get_column("Selected")), [0] * 8 + [1] * 4 + [0])
@@ -59,7 +61,7 @@ class TestOutputs(jgefw_case.Case):
         self.assertIn("ID", scores.get_column("Note")[-1])
         groups = self.output("annotated_data").get_column("Cluster").reshape(3, 30)
         self.assertEqual(sorted(np.median(groups, axis=1)), [0, 1, 2])
-        self.assertEqual(self.widget.groups_box.summary(), "Automatic (3)")
+        self.assertEqual(self.widget.groups_box.buttons[0].text(), "Automatic (3)")
 
         self.send(None)
         self.assert_cleared()
@@ -98,7 +100,7 @@ class TestOutputs(jgefw_case.Case):
                 self.send(table)
                 self.assert_cleared()
                 self.assertIn(words, self.told("Error"))
-                self.assertIn(words, self.widget.results.verdict.text())
+                self.assertIn(words, self.heading())
                 self.send(data)
                 self.assertLessEqual(set(self.kept()), REAL)
                 self.assertEqual(self.told("Error"), "")
@@ -143,10 +145,13 @@ class TestOutputs(jgefw_case.Case):
             self.send(noise())
             self.assertTrue(np.isnan(self.output("scores").get_column("Stability")).all())
             self.assertIsNotNone(self.output("reduced_data"))
-            self.assertIn("Checking", self.widget.results.verdict.text())
+            self.assertIn("Checking", self.heading())
+            self.assertFalse(self.widget.processingState)  # or Orange would hold back the others
         self.finish()
-        self.assertFalse(np.isnan(self.output("scores").get_column("Stability")).any())
-        self.assertIn("Do not rely on the ranking", self.widget.results.verdict.text())
+        scores = self.output("scores")
+        np.testing.assert_equal(scores.get_column("Stability") >= 0, scores.get_column("Selected"))
+        self.assertIn("look unrelated", self.told("Warning"))
+        self.assertIn("Do not rely on the ranking", self.heading())
         self.assertRegex(self.shown(Column.STABILITY)[0], r"^\d+/10$")
 
     def test_stop_leaves_no_stale_output_and_start_resumes(self):
@@ -169,7 +174,12 @@ class TestOutputs(jgefw_case.Case):
             kept = self.kept()
             self.widget.run_button.click()
         self.assertEqual(self.kept(), kept)
-        self.assertIn("not been checked", self.widget.results.verdict.text())
+        self.assertIn("not been checked", self.heading())
+        reduced = self.output("reduced_data")
+        self.widget.run_button.click()
+        self.finish()
+        self.assertIn("holds on samples", self.heading())
+        self.assertIs(self.output("reduced_data"), reduced)
 
     def test_new_input_in_mid_run(self):
         with held("fit") as fitting:
@@ -186,18 +196,19 @@ class TestOutputs(jgefw_case.Case):
             for _ in range(10_000):
                 Reporter(callback)(0)
                 time.sleep(0.001)
+            raise TimeoutError
 
         widget = OWJGEFW()
-        with patch.object(JGEFW, "fit", endless_fit):
+        with patch.object(ranking, "fit_in_full", endless_fit):
             widget.set_data(planted())
             self.wait_for(fitting.is_set)
             future = widget.task.future
             widget.onDeleteWidget()
-        self.assertIsInstance(future.exception(0), Stopped)
+        self.assertIsNone(future.result(0))
 
     def test_a_failure_is_shown(self):
         for error, words in [(MemoryError(), "not enough memory"), (KeyError(), "failed")]:
-            with patch.object(JGEFW, "fit", side_effect=error):
+            with patch.object(ranking, "fit_in_full", side_effect=error):
                 self.send(planted())
                 self.assert_cleared()
             self.assertIn(words, self.told("Error"))
@@ -207,15 +218,23 @@ class TestChoice(jgefw_case.Case):
     def test_changing_the_count_does_not_refit(self):
         self.send(planted())
         self.finish()
+        before = self.widget.analysis
         self.keep_best(2)
-        self.assertIsNone(self.widget.task)
         self.assertEqual((self.widget.keep_mode, self.kept()), (BEST_RANKED, self.shown()[:2]))
 
-        cut = self.widget.results.plots.scores.cut
+        cut = self.widget.results.recovery.cut
         cut.setValue(6.3)
         cut.sigPositionChangeFinished.emit(cut)
-        self.assertIsNone(self.widget.task)
-        self.assertEqual((self.kept(), cut.value()), (self.shown()[:6], 6.5))
+        self.assertEqual((self.kept(), cut.value()), (self.shown()[:6], 6))
+        self.assertIs(self.widget.analysis.ranking, before.ranking)
+        self.assertIs(self.widget.analysis.assessment, before.assessment)
+
+    def test_a_count_given_during_the_fit_is_used(self):
+        with held("fit") as fitting:
+            self.send(planted())
+            self.wait_for(fitting.is_set)
+            self.keep_best(7)
+        self.assertEqual(len(self.kept()), 7)
 
     def test_nothing_is_sent_until_apply(self):
         self.widget.controls.auto_apply.click()
@@ -231,10 +250,11 @@ class TestChoice(jgefw_case.Case):
         self.assertEqual(len(self.kept()), 2)
         self.assertEqual(self.output("annotated_data").domain["Cluster"].values, ("C1", "C2"))
 
-    def test_picking_by_hand_freezes(self):
+    def test_ticks_edit_a_frozen_list(self):
         self.keep_best(3)
         self.send(planted())
         first, second, third = self.kept()
+        self.keep(THESE)
         self.tick(first, False)
         self.tick("noise 3")
         self.assertEqual((self.widget.keep_mode, self.kept()), (THESE, [second, third, "noise 3"]))
@@ -275,11 +295,36 @@ class TestChoice(jgefw_case.Case):
         self.assertIn('missing from this table: "real 3"', self.told("Warning"))
         self.assertIn('another type in this table: "real 2"', self.told("Warning"))
         self.tick("noise 0")
-        self.widget.keep_box.buttons[THESE].click()
+        self.keep(THESE)
         self.tick("noise 0", False)
         self.send(None)
         self.send(planted())
         self.assertEqual((set(self.kept()), self.told("Warning")), (set(frozen), ""))
+
+    def test_a_frozen_list_outlives_a_look_at_the_suggestion(self):
+        self.freeze_real()
+        self.tick("noise 0")
+        frozen = self.kept()
+        self.keep(SUGGESTED)
+        suggested = self.kept()
+        self.assertNotIn("noise 0", suggested)
+        self.keep(THESE)
+        self.assertEqual(self.kept(), frozen)
+        self.keep(SUGGESTED)
+        self.kept()
+        self.widget.refreeze_button.click()
+        self.assertEqual((self.widget.keep_mode, self.kept()), (THESE, suggested))
+
+    def test_a_frozen_name_that_the_table_lacks_can_be_removed(self):
+        self.freeze_real()
+        self.send(planted()[:, :11])
+        self.finish()
+        self.assertEqual(self.widget.results.clear_button.text(), "Remove 1 missing")
+        self.widget.results.clear_button.click()
+        self.finish()
+        self.assertEqual(self.told("Warning"), "")
+        self.send(planted())
+        self.assertEqual(set(self.kept()), REAL - {"real 3"})
 
     def test_sockets_carry_parameters_but_no_frozen_choice(self):
         self.assertEqual(repr(self.output("preprocessor")), "SelectJGEFW()")
@@ -294,7 +339,7 @@ class TestChoice(jgefw_case.Case):
     def test_a_guess_is_overruled_with_a_click(self):
         self.keep_best(20)
         self.send(with_columns(planted(), id=np.arange(90)))
-        for label, is_kept in [("Score it", True), ("Leave out", False)]:
+        for label, is_kept in [("Score it", True), ("Leave it out", False)]:
             self.kept()
             self.assertEqual(self.cell("id", Column.ACTION).data(), label)
             self.widget.results.table.clicked.emit(self.cell("id", Column.ACTION))
@@ -303,13 +348,15 @@ class TestChoice(jgefw_case.Case):
 
     def test_advanced_covers_every_model_parameter(self):
         elsewhere = {"n_features_to_select", "categorical_features", "n_clusters", "random_state"}
+        elsewhere |= {"always", "never", "adjust_for", "adjust_size"}
         self.assertEqual({p.name for p in PARAMETERS}, JGEFW().get_params().keys() - elsewhere)
 
     def test_presets_and_edits_reach_the_model(self):
         def fitted_with():
             self.kept()
             return self.widget.analysis.ranking.selector.get_params() | {
-                "categorical_features": None
+                "categorical_features": None,
+                "adjust_for": None,
             }
 
         panel = self.widget.advanced_panel
@@ -324,9 +371,13 @@ class TestChoice(jgefw_case.Case):
 
     def test_settings_are_literals_and_a_choice_stays_in_its_workflow(self):
         self.freeze_real()
+        self.keep(BEST_RANKED)
+        self.tick("noise 0")
+        self.adjust_for("noise 1")
         self.widget.advanced_panel.published_button.click()
         handler = self.widget.settingsHandler
         literal_dumps(handler.pack_data(self.widget))
         handler.update_defaults(self.widget)
         fresh = self.create_widget(OWJGEFW, reset_default_settings=False)
         self.assertEqual((fresh.keep_mode, fresh.frozen, fresh.advanced), (SUGGESTED, [], {}))
+        self.assertEqual((fresh.always, fresh.adjust_for), ([], []))

@@ -9,8 +9,8 @@ from AnyQt.QtGui import QColor, QPalette, QTextDocumentFragment
 from AnyQt.QtTest import QTest
 
 from orangecontrib.jgefw.widgets.selector.controls import THESE
-from orangecontrib.jgefw.widgets.selector.score_table import Column
-from tests.sample_tables import REAL, planted, with_columns
+from orangecontrib.jgefw.widgets.selector.score_model import Column
+from tests.sample_tables import planted, with_columns
 from tests.widgets import jgefw_case
 
 ODD_NAMES = ["<b>x</b>", "a & b", "{0}", "重量"]
@@ -27,7 +27,7 @@ class TestDisplay(jgefw_case.Case):
         self.widget.resize(1200, 700)
         self.widget.show()
         table = self.widget.results.table
-        for column in (Column.RANK, Column.SCORE, Column.STABILITY):
+        for column in (Column.RANK, Column.SCORE):
             for order in (Qt.AscendingOrder, Qt.DescendingOrder):
                 table.sortByColumn(column, order)
                 self.assertEqual(self.shown()[-2:], ["id", "flat"])
@@ -38,18 +38,18 @@ class TestDisplay(jgefw_case.Case):
         image = table.viewport().grab().toImage()
         cell = table.visualRect(self.model.index(0, Column.SCORE))
         colors = {image.pixelColor(cell.left() + 20, y).name() for y in range(cell.bottom())}
-        self.assertIn(self.widget.results.plots.scores.color().name(), colors)
+        self.assertIn(self.widget.results.recovery.color().name(), colors)
 
     def test_filtering_hides_rows_but_keeps_the_choice(self):
         self.keep_best(4)
         self.send(planted())
-        self.kept()
+        kept = self.kept()
         self.widget.results.filter.setText("NOISE 5")
         self.assertEqual(self.shown(), ["noise 5"])
         table = self.widget.results.table
-        table.setCurrentIndex(self.cell("noise 5", Column.FEATURE))
+        table.setCurrentIndex(self.cell("noise 5", Column.NOTE))
         QTest.keyClick(table, Qt.Key_Space)
-        self.assertEqual(set(self.kept()), REAL | {"noise 5"})
+        self.assertEqual(set(self.kept()) - set(kept), {"noise 5"})
 
     def test_names_are_shown_as_typed(self):
         data = planted([*"abcdefgh", *ODD_NAMES])
@@ -64,7 +64,8 @@ class TestDisplay(jgefw_case.Case):
 
         self.widget.keep_box.buttons[THESE].click()
         self.send(data[:, :8])
-        [message] = self.widget.Warning.active
+        self.finish()
+        [message] = [m for m in self.widget.Warning.active if "missing" in str(m)]
         self.widget.create_report_html()
         for name in ODD_NAMES:
             self.assertIn(name, str(message))
@@ -72,8 +73,7 @@ class TestDisplay(jgefw_case.Case):
             self.assertIn(name, rendered(self.widget.report_html))
 
     def test_convergence_is_drawn_live_and_spans_the_fall(self):
-        plot = self.widget.results.plots.convergence
-        self.assertIs(self.widget.results.plots.shown, plot)
+        plot = self.widget.results.convergence
         drawn_before_ranking = []
         set_history = plot.set_history
 
@@ -95,18 +95,10 @@ class TestDisplay(jgefw_case.Case):
         title, *terms = plot.tooltip_at(QPointF(1.2, 0)).splitlines()
         self.assertEqual((title, len(terms)), (f"Iteration 1: objective {objective[1]:,.3f}", 4))
 
-    def test_the_cut_line_stays_in_reach_among_many_features(self):
-        plot = self.widget.results.plots.scores
-        plot.set_scores(["x"] * 5000, np.linspace(1, 0, 5000))
-        for count, last_in_view in [(5, 100), (200, 800), (4000, 5000)]:
-            plot.set_cut(count, are_best=True)
-            self.assertEqual(plot.cut.value(), count + 0.5)
-            self.assertAlmostEqual(plot.viewRange()[0][1] / last_in_view, 1, delta=0.05)
-
     def test_curves_follow_a_dark_palette(self):
         self.send(planted())
         self.kept()
-        plot = self.widget.results.plots.convergence
+        plot = self.widget.results.convergence
         on_light = plot.listDataItems()[0].opts["pen"].color()
         plot.setPalette(QPalette(QColor("#303030"), QColor("#202020")))
         on_dark = plot.listDataItems()[0].opts["pen"].color()
@@ -118,7 +110,7 @@ class TestDisplay(jgefw_case.Case):
         self.finish()
         self.widget.create_report_html()
         report = self.widget.report_html
-        for words in ("Data instances", "Automatic (3)", "Separation (β)", "shuffled copies"):
+        for words in ("Data instances", "Separation (β)", "beyond chance"):
             self.assertIn(words, report)
         for words in (self.kept()[0], "looks like an ID", "<img", "10.12052/gdutxb.210053"):
             self.assertIn(words, report)

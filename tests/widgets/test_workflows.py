@@ -6,8 +6,8 @@ from unittest.mock import patch
 import numpy as np
 from Orange.data import DiscreteVariable, Domain, Table
 
-from orangecontrib.jgefw import JGEFW
 from orangecontrib.jgefw.__main__ import EXAMPLE_WORKFLOW
+from orangecontrib.jgefw.tables import ranking
 from tests.sample_tables import REAL, names_of, planted
 from tests.workflow_driver import Workflow, in_canvas
 
@@ -71,19 +71,19 @@ def test_rank_gives_the_widgets_ranking(tmp_path):
             data.save(str(tmp_path / "data.tab"))
             workflow.open_file(tmp_path / "data.tab")
             scores = workflow.received("Data Table", "Data").get_column("JGEFW")
-            assert list(np.argsort(-scores)) == workflow.widget("JGEFW").chosen
+            assert list(np.argsort(-scores)) == workflow.widget("JGEFW").analysis.kept
             assert not rank.Error.active
 
 
 @in_canvas
 def test_the_preprocessor_never_sees_a_test_fold(tmp_path):
-    seen, fit = [], JGEFW.fit
+    seen, fit = [], ranking.fit_in_full
 
     def spy(selector, X, *arguments, **keywords):
         seen.append(frozenset(X[:, 0]))
         return fit(selector, X, *arguments, **keywords)
 
-    with started(tmp_path, labelled()) as workflow, patch.object(JGEFW, "fit", spy):
+    with started(tmp_path, labelled()) as workflow, patch.object(ranking, "fit_in_full", spy):
         evaluation = attach(workflow, "Test and Score", "Preprocessor", "Preprocessor", n_folds=1)
         workflow.add("kNN")
         workflow.link("kNN", "Learner", "Test and Score", "Learner")
@@ -123,6 +123,7 @@ def test_save_close_and_reopen(tmp_path):
     with started(tmp_path, planted()) as workflow:
         attach(workflow, "Data Table")
         workflow.save(tmp_path / "ranked.ows")
+        workflow.widget("JGEFW").keep_box.buttons[2].click()
         workflow.widget("JGEFW").results.model.picked.emit(0, True)
         workflow.settle()
         frozen = arrived(workflow)

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from Orange.data import Domain, Variable
+import scipy.sparse as sp
+from Orange.data import ContinuousVariable, Domain, Table, Variable
 
 from .notices import Notice, named
 
@@ -28,6 +29,32 @@ def find_frozen(frozen: Frozen, domain: Domain) -> list[int]:
     return [j for entry in frozen if (j := _index(entry, domain)) is not None]
 
 
+def frozen_variables(frozen: Frozen, data: Table) -> list[Variable]:
+    """The same as variables, with a new one for each word that these documents lack."""
+    zeros, variables = set(_absent_counts(frozen, data)), []
+    for entry in frozen:
+        if (j := _index(entry, data.domain)) is not None:
+            variables.append(data.domain.attributes[j])
+        elif entry[0] in zeros:
+            variables.append(ContinuousVariable(entry[0]))
+    return variables
+
+
+def without_lacking(frozen: Frozen, domain: Domain) -> Frozen:
+    return [entry for entry in frozen if _index(entry, domain) is not None]
+
+
+def _absent_counts(frozen: Frozen, data: Table) -> list[str]:
+    """A table of counts has no column for what never occurs."""
+    if not (sp.issparse(data.X) or _is_bag_of_words(data.domain)):
+        return []
+    return [name for name, kind in frozen if kind == "numeric" and name not in data.domain]
+
+
+def _is_bag_of_words(domain: Domain) -> bool:
+    return any(variable.attributes.get("bow-feature") for variable in domain.attributes)
+
+
 def _index(entry: tuple[str, str], domain: Domain) -> int | None:
     name, frozen_kind = entry
     if name not in domain or kind(domain[name]) != frozen_kind:
@@ -49,9 +76,20 @@ def repick(
     return edited
 
 
-def frozen_notices(frozen: Frozen, domain: Domain) -> Iterator[Notice]:
+def frozen_notices(frozen: Frozen, data: Table) -> Iterator[Notice]:
+    domain, zeros = data.domain, _absent_counts(frozen, data)
+    if not frozen:
+        yield Notice("warning", "No features are chosen. Tick some, or keep the suggested ones.")
+    if zeros:
+        yield Notice(
+            "information" if _is_bag_of_words(domain) else "warning",
+            f"Chosen, but absent from this table, and so sent as zeros: {named(zeros)}.",
+        )
     missing, changed, moved = [], [], []
+    filled = set(zeros)
     for name, frozen_kind in frozen:
+        if name in filled:
+            continue
         if name not in domain:
             missing.append(name)
         elif kind(domain[name]) != frozen_kind:

@@ -20,11 +20,13 @@ class Unusable(ValueError):
     """The table cannot be scored; the message names the cause and the cure."""
 
 
-def quoted(text: str) -> str:
+def shortened(text: str) -> str:
     line = text.replace("\r", " ").replace("\n", " ")
-    if len(line) > MAX_QUOTED_LENGTH:
-        line = line[:MAX_QUOTED_LENGTH] + "..."
-    return f'"{line}"'
+    return line[:MAX_QUOTED_LENGTH] + "..." if len(line) > MAX_QUOTED_LENGTH else line
+
+
+def quoted(text: str) -> str:
+    return f'"{shortened(text)}"'
 
 
 def listed(items: Sequence[str], limit: int = MAX_NAMED) -> str:

@@ -1,6 +1,6 @@
 """JGEFW as a Scorer for Rank and as a Preprocessor for Test and Score."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -9,11 +9,22 @@ from Orange.preprocess.preprocess import Preprocess
 from Orange.preprocess.score import Scorer
 
 from ..methods.jgefw.estimator import JGEFW
+from .choice import reduce
 from .columns import inspect_columns
-from .outputs import reduced_table
-from .ranking import Ranking, rank_features
+from .notices import Unusable, named
+from .ranking import BY_NAME, Ranking, rank_features
 
 TIE_BREAK = 1e-9
+PER_THEME = "themes"
+
+
+def _names(parameter: str, given: Any) -> tuple[str, ...]:
+    several = isinstance(given, Iterable) and not isinstance(given, str)
+    items = given if several else [given]
+    names = [item.name if isinstance(item, Variable) else item for item in items]
+    if not all(isinstance(name, str) for name in names):
+        raise TypeError(f"{parameter} takes a list of the names of variables.")
+    return tuple(map(str, names))
 
 
 class _Refitting:
@@ -25,11 +36,20 @@ class _Refitting:
         if "categorical_features" in parameters:
             raise TypeError("categorical_features is taken from the table's domain.")
         JGEFW(**parameters)  # a misspelt name fails here, not later inside another widget
+        for key in BY_NAME:
+            if parameters.get(key) is not None:
+                parameters[key] = _names(key, parameters[key])
+        always, never, adjust_for = (set(parameters.get(key) or ()) for key in BY_NAME)
+        if both := sorted(always & (never | adjust_for)):
+            raise ValueError(f"always shares {named(both)} with never or adjust_for.")
         self.include = tuple(include)
         self.parameters = parameters
 
     def _rank(self, data: Table) -> Ranking:
-        return rank_features(inspect_columns(data, self.include), self.parameters)
+        parameters = dict(self.parameters)
+        if parameters.get("n_features_to_select") == PER_THEME:
+            del parameters["n_features_to_select"]
+        return rank_features(inspect_columns(data, self.include), parameters)
 
     def _reprable_items(self) -> Iterator[tuple[str, None, Any]]:
         if self.include:
@@ -42,7 +62,8 @@ class JGEFWScorer(_Refitting, Scorer):
     """Scores a table's features as the JGEFW widget does. The table needs no class.
 
     Takes the parameters of `JGEFW` by keyword, and `include`: names of features to score although
-    they look like IDs, dates or misread numbers. Features that are left out score 0.
+    they look like IDs, dates or misread numbers. `always`, `never` and `adjust_for` take names too,
+    and the last may name a meta or the class. Features that are left out score 0.
     """
 
     name = friendly_name = "JGEFW"
@@ -53,9 +74,11 @@ class JGEFWScorer(_Refitting, Scorer):
     def __call__(self, data: Table, feature: Variable | str | int | None = None) -> Any:
         """One score per feature, or the score of `feature` among all the others."""
         ranking = self._rank(data)
-        # Rank sorts by the score alone, and would break ties by position.
-        scores = np.nan_to_num(ranking.scores) + TIE_BREAK * (1 - ranking.ranks / data.X.shape[1])
-        scores[np.isnan(ranking.scores)] = 0
+        # Rank sorts by the score alone. It would break ties by position, and would not put a weak
+        # feature first for being always kept.
+        order, scores = ranking.order, np.zeros(ranking.n_features)
+        lifted = np.maximum.accumulate(np.nan_to_num(ranking.scores[order])[::-1])[::-1]
+        scores[order] = lifted + TIE_BREAK * np.linspace(1, 0, len(order), endpoint=False)
         return (
             scores
             if feature is None
@@ -71,10 +94,15 @@ class JGEFWScorer(_Refitting, Scorer):
 class SelectJGEFW(_Refitting, Preprocess):
     """Keeps the best features of each table that it is called on, such as a training fold.
 
-    Takes the parameters of `JGEFW` by keyword, and `include` as `JGEFWScorer` does.
+    Takes the parameters of `JGEFW` by keyword, and names as `JGEFWScorer` does.
+    `n_features_to_select="themes"` keeps one feature of each theme.
     """
 
     def __call__(self, data: Table) -> Table:
         ranking = self._rank(data)
-        best = ranking.best(ranking.selector.n_features_to_select_)
-        return reduced_table(data, [data.domain.attributes[j] for j in best])
+        best = ranking.best(ranking.selector.n_features_to_select)
+        if self.parameters.get("n_features_to_select") == PER_THEME and ranking.has_themes:
+            best = ranking.one_per_theme()
+        if not len(best):
+            raise Unusable("never holds every feature. Leave at least one to keep.")
+        return reduce(data, ranking.columns, [data.domain.attributes[j] for j in best])

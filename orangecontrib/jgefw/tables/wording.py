@@ -1,23 +1,36 @@
-"""A ranking in an analyst's words: the verdict, the notes and the notices."""
+"""A ranking in an analyst's words: the verdict and the notices."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
 from ..evaluation.assessment import Assessment
-from .columns import Columns
-from .notices import Notice, counted
+from ..preparation.screen import Status
+from .notices import Notice, counted, named
 from .ranking import Ranking
 
 SIGNIFICANCE = 0.05
 
 SCORE_MEANING = (
-    "From 0 to 1, how much the feature adds to those ranked above it: high if it follows the "
-    "table's structure, the model leans on it, and no better feature repeats it."
+    "How much the feature adds to those ranked above it. The best has 1. "
+    "A copy of a better feature has 0, and so has one that looks like noise."
 )
 STABILITY_MEANING = (
-    "In how many refits on two thirds of the rows this feature, or a close stand-in for it, "
-    "was among as many top features as are kept now."
+    "In how many refits on two thirds of the rows this kept feature, or a close stand-in for it, "
+    "was among as many top features as are kept."
+)
+THEME_MEANING = (
+    "A theme is a family of features that measure the same thing. "
+    "A member marked (-) falls when the others rise."
+)
+RECOVERY_MEANING = (
+    "A feature is recovered as far as the kept ones predict it, on rows that were left out of the "
+    "prediction. The share of the table is the average over all scored features, "
+    "where a kept one counts in full."
+)
+RECURRENCE_MEANING = (
+    "A group recurs if nearly the same rows come together again in samples of the table. "
+    "From 75% it recurs well, and under 50% it should not be relied on."
 )
 CITATION = (
     "Zhang Wei and Zhang Zhen-bin (2021). Joint Graph Embedding and Feature Weighting for "
@@ -25,61 +38,48 @@ CITATION = (
     "doi:10.12052/gdutxb.210053"
 )
 
-_STATUS_NOTES = {
-    "noise": "looks like noise",
-    "humps": "has humps of its own, but is unrelated to the others",
-    "rare": "differs in too few rows",
-    "constant": "hardly varies",
-}
-
 
 def looks_unrelated(assessment: Assessment | None) -> bool:
     return assessment is not None and assessment.p_value > SIGNIFICANCE
 
 
 def verdict(ranking: Ranking, assessment: Assessment | None) -> str:
-    """How far the ranking can be trusted; without an assessment, what the screen alone found."""
-    status = ranking.selector.status_
-    n_related = int((status == "related").sum())
-    screened = not (status == "untested").any()
-    if assessment is None:
-        if not screened:
-            return f"{counted(len(status), 'feature')} ranked."
-        return f"{_screen_result(status)}." if n_related else "No feature stands out from noise."
-
-    p = f"p = {assessment.p_value:.2f}"
-    if looks_unrelated(assessment):
+    """Whether the table is more than noise; without an assessment, what the screen alone found."""
+    status = ranking.status[ranking.status != Status.ADJUSTED]
+    screened = (status == Status.RELATED).any() or not (status == Status.UNTESTED).any()
+    if assessment is not None and looks_unrelated(assessment):
         sentence = (
-            f"This table looks like unrelated columns: shuffled copies show as much structure "
-            f"({p}). Do not rely on the ranking."
+            "This table looks like unrelated columns: shuffled copies show as much structure "
+            f"(p = {assessment.p_value:.2f}). Do not rely on the ranking."
         )
-        if "humps" in status:
+        if Status.HUMPS in status:
             return f"{sentence} A feature with humps of its own may still be worth a look."
         return sentence
-    beyond_chance = f"more structure than its shuffled copies ({p})"
     if not screened:
-        return f"The table has {beyond_chance}. Single features were not tested for noise."
-    if not n_related:
-        return (
-            f"No feature stands out from noise, though the table has {beyond_chance}. "
-            "Treat the ranking with caution."
-        )
-    return f"{_screen_result(status)}. The table has {beyond_chance}."
+        related = "The features are related beyond chance, as in most real tables. "
+        return f"{related if assessment else ''}Single features were not tested for noise."
+    if Status.RELATED in status:
+        return _screen_result(status)
+    if assessment is None:
+        return "No feature stands out from noise."
+    return (
+        "No feature stands out from noise, though the table has more structure than its "
+        "shuffled copies. Treat the ranking with caution."
+    )
 
 
 def _screen_result(status: np.ndarray) -> str:
-    n_related, n_noise = (int((status == name).sum()) for name in ("related", "noise"))
+    n_related, n_noise = (int((status == kind).sum()) for kind in (Status.RELATED, Status.NOISE))
     if n_related == len(status):
-        every = "Both" if n_related == 2 else f"All {n_related:,}"
-        return f"{every} features are related to one another"
+        return "The features are related beyond chance, as in most real tables."
     verb = "is" if n_related == 1 else "are"
-    sentence = f"{n_related:,} of {len(status):,} features {verb} related to the others"
+    sentence = f"{n_related:,} of {len(status):,} scored features {verb} related beyond chance"
     if n_noise == 1:
-        return f"{sentence}; one looks like noise"
+        return f"{sentence}; one looks like noise."
     if n_noise:
         noise = "the rest" if n_related + n_noise == len(status) else f"{n_noise:,}"
-        return f"{sentence}; {noise} look like noise"
-    return sentence
+        return f"{sentence}; {noise} look like noise."
+    return f"{sentence}."
 
 
 def ending(ranking: Ranking) -> str:
@@ -97,22 +97,6 @@ def groups_found(ranking: Ranking) -> str | None:
     return str(selector.n_clusters_) if selector.n_clusters_ > 1 else "none found"
 
 
-def feature_notes(columns: Columns, ranking: Ranking | None, chosen: Collection[int]) -> list[str]:
-    variables = columns.data.domain.attributes
-    notes = [columns.notes.get(j, "") for j in range(len(variables))]
-    if ranking is None:
-        return notes
-    used, kept = columns.used.tolist(), set(chosen)
-    statuses, similar = ranking.selector.status_.tolist(), ranking.selector.similar_to_.tolist()
-    for j, status, other in zip(used, statuses, similar, strict=True):
-        note = _STATUS_NOTES.get(status)
-        if not note and other >= 0 and used[other] in kept:
-            note = f"similar to {variables[used[other]].name}"
-        if note:
-            notes[j] = f"{notes[j]}; {note}" if notes[j] else note
-    return notes
-
-
 def ranking_notices(ranking: Ranking, assessment: Assessment | None) -> Iterator[Notice]:
     selector = ranking.selector
     yield from ranking.matrix.notices
@@ -124,7 +108,7 @@ def ranking_notices(ranking: Ranking, assessment: Assessment | None) -> Iterator
             yield Notice(
                 "warning",
                 f"The number of groups was lowered from {asked} to {selector.n_clusters_}: "
-                "the table has too few rows or features for more.",
+                "the table has too few distinct rows for more.",
             )
         if selector.n_graph_components_ > asked:
             yield Notice(
@@ -138,8 +122,34 @@ def ranking_notices(ranking: Ranking, assessment: Assessment | None) -> Iterator
             f"Scored on a random sample of {selector.n_rows_fitted_:,} of the "
             f"{len(ranking.matrix.rows):,} rows; the output has all rows.",
         )
+    yield from _evidence_notices(ranking)
     if looks_unrelated(assessment):
-        yield Notice("information", "The columns look unrelated; do not rely on the ranking.")
+        yield Notice("warning", "The columns look unrelated; do not rely on the ranking.")
+
+
+def _evidence_notices(ranking: Ranking) -> Iterator[Notice]:
+    prepared = ranking.fit.prepared
+    if prepared.in_bunches:
+        yield Notice(
+            "warning",
+            f"The rows come in {len(prepared.rows):,} bunches of nearly equal rows, as several "
+            "rows per subject do.\nOne row of each bunch was used for scoring; "
+            "the output has all rows.",
+        )
+    elif n_repeats := len(prepared.sampled) - len(prepared.rows):
+        repeat = "repeats" if n_repeats == 1 else "repeat"
+        yield Notice(
+            "information",
+            f"{counted(n_repeats, 'row')} {repeat} another. Equal rows were counted once.",
+        )
+    if relations := ranking.fit.screening.relations:
+        variables = ranking.matrix.reader.variables
+        names = [variables[relation.variable].name for relation in relations]
+        yield Notice(
+            "information",
+            f"{named(names)} follow{'s' * (len(names) == 1)} from other features by construction; "
+            "see the notes.\nSuch relations were not counted as evidence of structure.",
+        )
 
 
 def stability_text(share: float, n_resamples: int) -> str:

@@ -1,46 +1,35 @@
 """The JGEFW widget."""
 
-from dataclasses import replace
 from typing import Any
 
 from AnyQt.QtCore import QSize
-from Orange.data import Table, Variable
+from Orange.data import Table
 from Orange.preprocess.preprocess import Preprocess
 from Orange.preprocess.score import Scorer
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
-from Orange.widgets.utils.concurrent import ConcurrentWidgetMixin
+from Orange.widgets.utils.concurrent import TaskState
 from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import AttributeList, Input, Msg, Output, OWWidget
-from orangewidget.utils.signals import LazyValue
 
 from ..methods.jgefw.estimator import MAX_COLUMNS
 from ..methods.jgefw.problem import MAX_CLUSTERS
-from ..progress import Terms
-from ..tables import JGEFWScorer, SelectJGEFW
-from ..tables.analysis import Analysis
-from ..tables.frozen import Frozen, find_frozen, freeze, frozen_notices, repick
-from ..tables.notices import Notice
-from ..tables.outputs import reduced_table
+from ..progress import Progress
+from ..tables.analysis import Analysis, Setup
+from ..tables.choice import Keep, Wish
+from ..tables.frozen import Frozen, freeze, repick, without_lacking
 from ..tables.wording import groups_found
 from .common.messages import show_notices
-from .selector.advanced import AdvancedPanel, described
-from .selector.controls import (
-    AUTOMATIC,
-    BEST_RANKED,
-    FIXED,
-    GROUPS,
-    KEEP,
-    SUGGESTED,
-    THESE,
-    ModeBox,
-)
+from .selector import controls
+from .selector.advanced import AdvancedPanel
+from .selector.controls import AUTOMATIC, BEST_RANKED, FIXED, SUGGESTED, THESE, AdjustBox, ModeBox
 from .selector.reporting import write_report
 from .selector.results import ResultsView
-from .selector.runner import run
+from .selector.sending import Sender
+from .selector.session import Session
 
 
-class OWJGEFW(OWWidget, ConcurrentWidgetMixin):
+class OWJGEFW(OWWidget):
     name = "JGEFW"
     description = "Rank and select the informative features of data without labels."
     icon = "icons/JGEFW.svg"
@@ -54,11 +43,12 @@ class OWJGEFW(OWWidget, ConcurrentWidgetMixin):
         reduced_data = Output("Reduced Data", Table, default=True)
         scores = Output("Scores", Table, dynamic=False)
         features = Output("Features", AttributeList, dynamic=False)
-        annotated_data = Output("Annotated Data", Table, dynamic=False)
+        annotated_data = Output("Annotated Data", Table)
         scorer = Output("Scorer", Scorer, dynamic=False)
         preprocessor = Output("Preprocessor", Preprocess, dynamic=False)
 
-    settings_version = 1
+    # Version 2 only adds settings, whose defaults do what version 1 did.
+    settings_version = 2
     groups_mode: int = Setting(AUTOMATIC)
     n_groups: int = Setting(3)
     n_best: int = Setting(10)
@@ -66,10 +56,15 @@ class OWJGEFW(OWWidget, ConcurrentWidgetMixin):
     # These belong to one workflow, and would surprise as the defaults of the next widget.
     keep_mode: int = Setting(SUGGESTED, schema_only=True)
     frozen: Frozen = Setting([], schema_only=True)
+    always: list[str] = Setting([], schema_only=True)
+    never: list[str] = Setting([], schema_only=True)
+    adjust_for: list[str] = Setting([], schema_only=True)
+    adjust_size: bool = Setting(False, schema_only=True)
+    image_width: int | None = Setting(None, schema_only=True)
     include: list[str] = Setting([], schema_only=True)
     advanced: dict[str, Any] = Setting({}, schema_only=True)
 
-    graph_name = "results.plots.shown.plotItem"
+    graph_name = "results.shown_plot.plotItem"
 
     class Error(OWWidget.Error):
         out_of_memory = Msg("There is not enough memory. Use fewer rows or features.")
@@ -77,220 +72,235 @@ class OWJGEFW(OWWidget, ConcurrentWidgetMixin):
 
     class Warning(OWWidget.Warning):
         stopped = Msg("Stopped before the features were scored. Press Start to run again.")
-        nothing_chosen = Msg("No features are chosen. Tick some, or keep the suggested ones.")
 
     class Information(OWWidget.Information):
         frozen = Msg("The ticked features are kept, whatever their scores.")
 
     def __init__(self) -> None:
-        OWWidget.__init__(self)
-        ConcurrentWidgetMixin.__init__(self)
-        self.analysis: Analysis | None = None
-        self.chosen: list[int] = []
+        super().__init__()
+        self.data: Table | None = None
         self._needs_fit = False
-        self._showing_frozen = False
-        self._sent_choice: list[int] = []
-        self._sent_scorer: dict[str, Any] = {}
-        self._sent_preprocessor: dict[str, Any] = {}
-
+        self._has_progress_bar = False
+        self._session, self._sender = Session(self), Sender(self.Outputs)
         self._add_controls()
-        self.results = ResultsView()
-        self.results.model.picked.connect(self._on_picked)
-        self.results.table.overruled.connect(self._on_overruled)
-        self.results.plots.scores.cut_moved.connect(self._on_cut_moved)
-        self.mainArea.layout().addWidget(self.results)
+        self._add_results()
+        self._session.changed.connect(self._refresh)
+        self._session.progressed.connect(self._on_progress)
+        self._session.failed.connect(self._on_failure)
         self.commit.now()
 
     def _add_controls(self) -> None:
-        self.groups_box = ModeBox(self, "Groups", "groups_mode", GROUPS, self._on_model_changed)
-        self.groups_box.add_count("n_groups", (2, MAX_CLUSTERS), self._on_n_groups_changed)
-        self.keep_box = ModeBox(self, "Keep", "keep_mode", KEEP, self._on_keep_mode_changed)
-        self.keep_box.add_count("n_best", (1, MAX_COLUMNS), self._on_n_best_changed)
+        self.keep_box = ModeBox(self, "Keep", "keep_mode", controls.KEEP, self._on_mode_changed)
+        self.keep_box.add_count(BEST_RANKED, "n_best", (1, MAX_COLUMNS), self._on_n_best_changed)
+        self.refreeze_button = self.keep_box.add_button(
+            THESE, "Replace", "Freeze the features that are ticked now, in place of the saved list."
+        )
+        self.refreeze_button.clicked.connect(self._freeze)
+        self.groups_box = ModeBox(self, "Groups", "groups_mode", controls.GROUPS, self._refit)
+        self.groups_box.add_count(FIXED, "n_groups", (2, MAX_CLUSTERS), self._on_n_groups_changed)
+        self.adjust_box = AdjustBox(self.adjust_size)
+        self.adjust_box.show_variables(None, self.adjust_for)
+        self.adjust_box.picked.connect(lambda names: self._refit(adjust_for=names))
+        self.adjust_box.size_box.clicked.connect(lambda on: self._refit(adjust_size=on))
         self.advanced_panel = AdvancedPanel(self.advanced)
-        self.advanced_panel.edited.connect(self._on_advanced_edited)
+        self.advanced_panel.edited.connect(lambda changes: self._refit(advanced=changes))
+        self.controlArea.layout().addWidget(self.adjust_box)
         self.controlArea.layout().addWidget(self.advanced_panel)
         gui.rubber(self.controlArea)
         box = gui.vBox(self.buttonsArea)
         self.run_button = gui.button(box, self, "Stop", self._on_run_clicked, autoDefault=False)
         gui.auto_apply(box, self)
 
+    def _add_results(self) -> None:
+        self.results = results = ResultsView()
+        results.model.picked.connect(self._on_picked)
+        results.table.marked.connect(self._on_marked)
+        results.table.overruled.connect(self._on_overruled)
+        results.table.adjusted_for.connect(self._on_adjusted_for)
+        results.clear_button.clicked.connect(self._on_clear_clicked)
+        results.recovery.cut_moved.connect(self._on_cut_moved)
+        results.positions.width_edited.connect(self._on_width_edited)
+        self.mainArea.layout().addWidget(results)
+
     def sizeHint(self) -> QSize:
-        return QSize(max(960, self.fontMetrics().horizontalAdvance("n" * 120)), 680)
+        return QSize(max(1040, self.fontMetrics().horizontalAdvance("n" * 130)), 680)
+
+    @property
+    def analysis(self) -> Analysis | None:
+        return self._session.analysis
+
+    @property
+    def task(self) -> TaskState | None:
+        return self._session.task
 
     @Inputs.data
     @check_sql_input
     def set_data(self, data: Table | None) -> None:
-        self.analysis = None if data is None else Analysis(data)
-        self._needs_fit = True
+        self.data, self._needs_fit = data, True
+        self.adjust_box.show_variables(None if data is None else data.domain, self.adjust_for)
         self.commit.now()
 
-    def _on_model_changed(self) -> None:
+    def _refit(self, **settings: Any) -> None:
+        for name, value in settings.items():
+            setattr(self, name, value)
         self._needs_fit = True
         self.commit.deferred()
 
+    def _rechoose(self) -> None:
+        self._session.choose(self._wish())
+        self.commit.deferred()
+
     def _on_n_groups_changed(self) -> None:
-        self.groups_mode = FIXED
-        self._on_model_changed()
+        self._refit(groups_mode=FIXED)
 
-    def _on_advanced_edited(self, changes: dict[str, Any]) -> None:
-        self.advanced = changes
-        self._on_model_changed()
+    def _on_overruled(self, feature: int) -> None:
+        columns = self.results.model.rows.columns
+        is_overruled = columns is not None and feature in columns.overruled
+        self._refit(include=_with(self.include, self._name(feature), not is_overruled))
 
-    def _on_overruled(self, name: str, include: bool) -> None:
-        self.include = [other for other in self.include if other != name] + [name] * include
-        self._on_model_changed()
+    def _on_adjusted_for(self, feature: int) -> None:
+        names = [self._name(feature)]
+        self.adjust_box.show_variables(self.analysis.data.domain if self.analysis else None, names)
+        self._refit(adjust_for=names)
 
-    def _on_keep_mode_changed(self) -> None:
-        if self.keep_mode == THESE and self.chosen and not self._showing_frozen:
-            self.frozen = freeze(self._variables(self.chosen))
-        self._on_choice_changed()
+    def _on_mode_changed(self) -> None:
+        if self.keep_mode == THESE and not self.frozen:
+            self._freeze()
+        else:
+            self._rechoose()
+
+    def _freeze(self) -> None:
+        variables = self.results.model.rows.variables
+        self.frozen = freeze([variables[j] for j in self.analysis.kept]) if self.analysis else []
+        self.keep_mode = THESE
+        self._rechoose()
 
     def _on_n_best_changed(self) -> None:
         self.keep_mode = BEST_RANKED
-        self._on_choice_changed()
+        self._rechoose()
 
     def _on_cut_moved(self, count: int) -> None:
         self.n_best = count
         self._on_n_best_changed()
 
     def _on_picked(self, feature: int, picked: bool) -> None:
-        frozen = self.frozen if self.keep_mode == THESE else freeze(self._variables(self.chosen))
-        if self.analysis:
+        if self.keep_mode != THESE:
+            self._on_marked(feature, picked)
+        elif self.analysis:
             ranks = self.analysis.ranking.ranks if self.analysis.ranking else None
-            self.frozen = repick(frozen, self.analysis.data.domain, feature, picked, ranks)
-        self.keep_mode = THESE
-        self._on_choice_changed()
+            self.frozen = repick(self.frozen, self.analysis.data.domain, feature, picked, ranks)
+            self._rechoose()
 
-    def _on_choice_changed(self) -> None:
+    def _on_marked(self, feature: int, is_kept: bool | None) -> None:
+        self.always = _with(self.always, self._name(feature), is_kept is True)
+        self.never = _with(self.never, self._name(feature), is_kept is False)
+        self._rechoose()
+
+    def _on_clear_clicked(self) -> None:
+        if self.keep_mode != THESE:
+            self.always, self.never = [], []
+        elif self.analysis:
+            self.frozen = without_lacking(self.frozen, self.analysis.data.domain)
+        self._rechoose()
+
+    def _on_width_edited(self, width: int) -> None:
+        self.image_width = width
         self._refresh()
-        self.commit.deferred()
 
     def _on_run_clicked(self) -> None:
-        if self.task is None:
+        has_ranking = bool(self.analysis and self.analysis.ranking)
+        if self._session.can_stop:
+            self.Warning.stopped(shown=not has_ranking)
+            self._session.stop()
+        elif has_ranking and not self._needs_fit:
+            self._clear_failures()
+            self._session.resume_check()
+        else:
             self._needs_fit = True
             self.commit.now()
+
+    def _on_progress(self, progress: Progress) -> None:
+        if self._has_progress_bar:
+            self.progressBarSet(100 * progress.fraction)
+        self.setStatusMessage(progress.phase)
+        if self._session.is_fitting:
+            self.results.convergence.set_history(progress.history)
+
+    def _on_failure(self, error: Exception) -> None:
+        if isinstance(error, MemoryError):
+            self.Error.out_of_memory()
         else:
-            self.cancel()
-            self.Warning.stopped(shown=not (self.analysis and self.analysis.ranking))
-            self._refresh()
+            self.Error.failed(exc_info=error)
 
     @gui.deferred
     def commit(self) -> None:
+        self._sender.promise(self._setup(), self._wish())
         if self._needs_fit:
-            self._restart()
-        self._refresh()
-        self._send_sockets()
-        self._send_choice()
+            self._needs_fit = False
+            self._clear_failures()
+            self._sender.withdraw()
+            self._session.restart(self.data, self._setup(), self._wish())
+        else:
+            self._session.choose(self._wish())
 
-    def _restart(self) -> None:
-        self._needs_fit = False
-        self.cancel()
+    def _clear_failures(self) -> None:
         for message in (self.Error.out_of_memory, self.Error.failed, self.Warning.stopped):
             message.clear()
-        self.Outputs.annotated_data.send(None)
-        if self.analysis:
-            self.analysis = Analysis(self.analysis.data)
-            self.start(run, self.analysis.data, frozenset(self.include), self._model_parameters())
-            # A frozen choice does not depend on the fit, so nothing downstream need wait for it.
-            self.setInvalidated(self.keep_mode != THESE)
 
-    def on_partial_result(self, result: Analysis | tuple[Terms, ...]) -> None:
-        if not isinstance(result, Analysis):
-            self.results.plots.convergence.set_history(result)
-            return
-        self.analysis = result
-        self._refresh()
-        if result.ranking is None:
-            return
-        if result.assessment is None:
-            annotated = LazyValue[Table](result.ranking.annotated_table, length=len(result.data))
-            self.Outputs.annotated_data.send(annotated)
-            self.setInvalidated(False)  # downstream need not wait for the verdict
-        if result.assessment is None and self.chosen != self._sent_choice:
-            self._send_choice()
-        else:
-            self.Outputs.scores.send(result.scores_table(self._sent_choice))
+    def _name(self, feature: int) -> str:
+        return self.results.model.rows.variables[feature].name
 
-    def on_done(self, _result: None) -> None:
-        self._refresh()
+    def _setup(self) -> Setup:
+        given = {
+            "n_clusters": self.groups_mode == FIXED and self.n_groups,
+            "adjust_for": tuple(self.adjust_for),
+            "adjust_size": self.adjust_size,
+        }
+        return Setup(tuple(self.include), self.advanced | {k: v for k, v in given.items() if v})
 
-    def on_exception(self, ex: Exception) -> None:
-        if isinstance(ex, MemoryError):
-            self.Error.out_of_memory()
-        else:
-            self.Error.failed(exc_info=ex)
-        self._refresh()
-
-    def _model_parameters(self) -> dict[str, Any]:
-        return self.advanced | ({"n_clusters": self.n_groups} if self.groups_mode == FIXED else {})
-
-    def _variables(self, features: list[int]) -> list[Variable]:
-        return [self.analysis.data.domain.attributes[j] for j in features] if self.analysis else []
-
-    def _choose(self) -> list[int]:
-        if self.analysis and self.keep_mode == THESE:
-            return find_frozen(self.frozen, self.analysis.data.domain)
-        if self.analysis and self.analysis.ranking:
-            count = self.n_best if self.keep_mode == BEST_RANKED else None
-            return self.analysis.ranking.best(count).tolist()
-        return []
-
-    def _notices(self) -> list[Notice]:
-        if self.analysis is None:
-            return []
-        notices = list(self.analysis.notices())
-        if self.keep_mode != THESE:
-            return notices
-        if self.chosen:  # the frozen choice goes out even if the table cannot be scored
-            notices = [replace(n, level="warning") if n.level == "error" else n for n in notices]
-        return [*frozen_notices(self.frozen, self.analysis.data.domain), *notices]
+    def _wish(self) -> Wish:
+        frozen = tuple((name, kind) for name, kind in self.frozen)
+        return Wish(Keep(self.keep_mode), self.n_best, frozen, (*self.always,), (*self.never,))
 
     def _refresh(self) -> None:
-        analysis, running = self.analysis, self.task is not None
+        session, analysis = self._session, self.analysis
+        self.results.show_analysis(analysis, session.wish, self.image_width, bool(self.task))
+        show_notices(self, analysis.notices() if analysis else [])
+        self.Information.frozen(shown=self.keep_mode == THESE and bool(analysis and analysis.kept))
+        self._refresh_controls()
+        self.setInvalidated(not self._sender.deliver(session))
+        if not session.can_stop:
+            self.setStatusMessage("")
+
+        # Orange holds back other widgets while a progress bar runs. So there is none for the
+        # check, nor for a fit on which a frozen choice does not depend.
+        is_awaited = session.is_fitting and self.keep_mode != THESE
+        if is_awaited != self._has_progress_bar:
+            self._has_progress_bar = is_awaited
+            (self.progressBarInit if is_awaited else self.progressBarFinished)()
+
+    def _refresh_controls(self) -> None:
+        analysis, can_stop = self.analysis, self._session.can_stop
         ranking = analysis.ranking if analysis else None
-        self.chosen = self._choose()
-        self._showing_frozen = self.keep_mode == THESE
-        self.results.show_analysis(analysis, self.chosen, running)
-        show_notices(self, self._notices())
-        self.Warning.nothing_chosen(
-            shown=bool(analysis) and self._showing_frozen and not self.frozen
-        )
-        self.Information.frozen(shown=self._showing_frozen and bool(self.chosen))
-
         self.groups_box.show_value(AUTOMATIC, groups_found(ranking) if ranking else None)
-        self.keep_box.show_value(SUGGESTED, ranking.selector.n_suggested_ if ranking else None)
-        self.keep_box.show_value(THESE, len(self.frozen) if self._showing_frozen else None)
+        self.keep_box.show_value(SUGGESTED, len(ranking.best()) if ranking else None)
+        per_theme = ranking and (len(ranking.one_per_theme()) if ranking.has_themes else "none")
+        self.keep_box.show_value(controls.ONE_PER_THEME, per_theme)
+        self.keep_box.show_value(THESE, len(self.frozen) or None)
+        self.refreeze_button.setVisible(bool(ranking and self.frozen) and self.keep_mode != THESE)
         self.advanced_panel.show_spread(ranking.selector.spread_ if ranking else None)
-        unfinished = analysis is not None and not (analysis.assessment or analysis.refusal)
-        self.run_button.setText("Start" if unfinished and not running else "Stop")
-        self.run_button.setEnabled(unfinished)
-
-    def _send_sockets(self) -> None:
-        """Rank and Test and Score refit whatever they get, so send only what has changed."""
-        scorer = self._model_parameters() | {"include": tuple(self.include)}
-        count = {"n_features_to_select": self.n_best} if self.keep_mode == BEST_RANKED else {}
-        preprocessor: dict[str, Any] = scorer | count
-        if scorer != self._sent_scorer:
-            self.Outputs.scorer.send(JGEFWScorer(**scorer))
-        if preprocessor != self._sent_preprocessor:
-            self.Outputs.preprocessor.send(SelectJGEFW(**preprocessor))
-        self._sent_scorer, self._sent_preprocessor = scorer, preprocessor
-
-    def _send_choice(self) -> None:
-        analysis, features = self.analysis, self._variables(self.chosen)
-        self._sent_choice = self.chosen
-        reduced = reduced_table(analysis.data, features) if analysis and features else None
-        self.Outputs.reduced_data.send(reduced)
-        self.Outputs.features.send(AttributeList(features) if features else None)
-        self.Outputs.scores.send(analysis.scores_table(self.chosen) if analysis else None)
+        unfinished = analysis is not None and not (analysis.is_checked or analysis.refusal)
+        self.run_button.setText("Start" if unfinished and not self.task else "Stop")
+        self.run_button.setEnabled(can_stop or (unfinished and not self.task))
 
     def send_report(self) -> None:
-        if self.analysis is None:
-            return
-        settings = [("Groups", self.groups_box.summary()), ("Keep", self.keep_box.summary())]
-        settings += described(self.advanced)
-        write_report(self, self.results, self.analysis, self.chosen, settings, self._notices())
+        if self.analysis is not None:
+            write_report(self, self.results, self.analysis)
 
     def onDeleteWidget(self) -> None:
-        self.shutdown()
+        self._session.shutdown()
         super().onDeleteWidget()
+
+
+def _with(names: list[str], name: str, is_in: bool) -> list[str]:
+    return [other for other in names if other != name] + [name] * is_in

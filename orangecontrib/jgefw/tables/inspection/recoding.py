@@ -65,7 +65,7 @@ class Reader:
     def __call__(self, table: Table) -> Any:
         variables = self.variables
         if sp.issparse(table.X):
-            variables = tuple(map(_as_sparse, variables))
+            variables = tuple(map(as_sparse, variables))
         X = table.transform(Domain(variables)).X
         return self.recode(X, table)
 
@@ -104,7 +104,7 @@ class Reader:
         return recoding.apply(variable, column)
 
 
-def _as_sparse(variable: Variable) -> Variable:
+def as_sparse(variable: Variable) -> Variable:
     """Orange takes density from the variables: under plain ones a sparse matrix turns dense."""
     if not variable.sparse:
         variable = variable.copy(variable.compute_value)

@@ -1,50 +1,78 @@
-"""The boxes of radio buttons in the JGEFW widget's control area."""
+"""The boxes in the JGEFW widget's control area."""
 
 from collections.abc import Callable
+from itertools import chain, islice
 
-from AnyQt.QtCore import Qt
-from AnyQt.QtWidgets import QGridLayout
+from AnyQt.QtCore import Qt, Signal
+from AnyQt.QtWidgets import (
+    QButtonGroup,
+    QCheckBox,
+    QComboBox,
+    QGridLayout,
+    QGroupBox,
+    QRadioButton,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+from Orange.data import Domain
 from Orange.widgets import gui
 from Orange.widgets.widget import OWWidget
+from orangewidget.utils.combobox import ComboBoxSearch
 
-# Saved in workflows: never renumber.
+from ...tables.choice import Keep
+from ..common.plotting import plain_tooltip
+
+# Saved in workflows, as plain numbers: never renumber.
 AUTOMATIC, FIXED = range(2)
-SUGGESTED, BEST_RANKED, THESE = range(3)
+SUGGESTED, BEST_RANKED, THESE, ONE_PER_THEME = map(int, Keep)
 
 GROUPS = {
-    "Automatic": "Estimate from the data how many groups the rows form.",
-    "Fixed:": "Look for this many groups of rows.",
+    AUTOMATIC: ("Automatic", "Estimate from the data how many groups the rows form."),
+    FIXED: ("Fixed:", "Divide the rows into this many groups. The ranking stays the same."),
 }
 KEEP = {
-    "Suggested": "Keep as many of the best features as the data calls for.",
-    "Best ranked:": "Keep this many of the best features.",
-    "These features": "Freeze the ticked features, and keep them from any new table.",
+    SUGGESTED: ("Suggested", "Keep as many of the best features as the data calls for."),
+    ONE_PER_THEME: (
+        "One per theme",
+        "Keep the most typical member of each family of features that measure the same thing.",
+    ),
+    BEST_RANKED: ("Best ranked:", "Keep this many of the best features."),
+    THESE: ("These features", "Freeze the ticked features, and keep them from any new table."),
 }
+MAX_LISTED = 500
 
 
-class ModeBox:
-    """Radio buttons for the setting `mode`, given as labels with tooltips."""
+class ModeBox(QGroupBox):
+    """Radio buttons for a setting of `widget`, each given by its value, label and tooltip."""
 
     def __init__(
         self,
         widget: OWWidget,
         title: str,
-        mode: str,
-        tooltips: dict[str, str],
+        setting: str,
+        modes: dict[int, tuple[str, str]],
         callback: Callable[[], None],
     ) -> None:
-        self._widget, self._labels, self._grid = widget, list(tooltips), QGridLayout()
-        box = gui.radioButtons(
-            widget.controlArea, widget, mode, box=title, orientation=self._grid, callback=callback
-        )
-        for row, (label, tooltip) in enumerate(tooltips.items()):
-            button = gui.appendRadioButton(box, label, addToLayout=False, tooltip=tooltip)
-            self._grid.addWidget(button, row, 0, 1, 1 if row == 1 else 2)
+        super().__init__(title)
+        self._widget, self._setting, self._modes, self._callback = widget, setting, modes, callback
+        self._grid, self._group = QGridLayout(self), QButtonGroup(self)
         self._grid.setColumnStretch(0, 1)
-        self.buttons = box.buttons
+        self._grid.setVerticalSpacing(2)
+        self.buttons: dict[int, QRadioButton] = {}
+        for row, (mode, (label, tooltip)) in enumerate(modes.items()):
+            self.buttons[mode] = QRadioButton(label, toolTip=plain_tooltip(tooltip))
+            self._group.addButton(self.buttons[mode], mode)
+            self._grid.addWidget(self.buttons[mode], row, 0)
+        self._group.idClicked.connect(self._on_clicked)
+        widget.connect_control(setting, lambda mode: self.buttons[mode].setChecked(True))
+        self.buttons[getattr(widget, setting)].setChecked(True)
+        widget.controlArea.layout().addWidget(self)
 
-    def add_count(self, count: str, limits: tuple[int, int], callback: Callable[[], None]) -> None:
-        """Put a spin box for the setting `count` beside the second button."""
+    def add_count(
+        self, mode: int, count: str, limits: tuple[int, int], callback: Callable[[], None]
+    ) -> None:
+        """Put a spin box for the setting `count` beside a button."""
         self.spin = gui.spin(
             None,
             self._widget,
@@ -55,13 +83,63 @@ class ModeBox:
             alignment=Qt.AlignRight,
             addToLayout=False,
         )
-        self._grid.addWidget(self.spin, 1, 1)
+        self._add_beside(mode, self.spin)
+
+    def add_button(self, mode: int, label: str, tooltip: str) -> QToolButton:
+        button = QToolButton(text=label, toolTip=plain_tooltip(tooltip))
+        policy = button.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        button.setSizePolicy(policy)
+        self._add_beside(mode, button)
+        return button
 
     def show_value(self, mode: int, value: object) -> None:
         """Show in brackets what a mode came to, unless `value` is None."""
-        label = self._labels[mode]
+        label = self._modes[mode][0]
         self.buttons[mode].setText(label if value is None else f"{label} ({value})")
 
-    def summary(self) -> str:
-        text = next(button.text() for button in self.buttons if button.isChecked())
-        return f"{text.rstrip(':')} ({self.spin.value()})" if self.buttons[1].isChecked() else text
+    def _add_beside(self, mode: int, control: QWidget) -> None:
+        self._grid.addWidget(control, list(self._modes).index(mode), 1, Qt.AlignRight)
+
+    def _on_clicked(self, mode: int) -> None:
+        if mode != getattr(self._widget, self._setting):
+            setattr(self._widget, self._setting, mode)
+            self._callback()
+
+
+class AdjustBox(QGroupBox):
+    picked = Signal(list)  # of a variable's name, or empty
+
+    def __init__(self, adjust_size: bool) -> None:
+        super().__init__("Adjust for")
+        self.combo = ComboBoxSearch(minimumContentsLength=12)
+        self.combo.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
+        self.combo.setToolTip(
+            plain_tooltip(
+                "A variable whose effect you do not care about, such as a batch or a site. "
+                "It is taken out before anything is judged. The output keeps the original values."
+            )
+        )
+        self.combo.activated.connect(lambda i: self.picked.emit([self.combo.itemText(i)] * bool(i)))
+        self.size_box = QCheckBox("Overall size", checked=adjust_size)
+        self.size_box.setToolTip(
+            plain_tooltip(
+                "Disregard how large a row's values are as a whole, "
+                "such as its total count or its brightness."
+            )
+        )
+        layout = QVBoxLayout(self)
+        layout.addWidget(self.combo)
+        layout.addWidget(self.size_box)
+
+    def show_variables(self, domain: Domain | None, picked: list[str]) -> None:
+        """Of very many features, the first are listed. The table's menu offers any."""
+        self.combo.clear()
+        self.combo.addItem("(Nothing)")
+        parts = () if domain is None else (domain.metas, domain.class_vars, domain.attributes)
+        for variable in islice(chain(*parts), MAX_LISTED):
+            self.combo.addItem(gui.attributeIconDict[variable], variable.name)
+        for name in picked[:1]:
+            if self.combo.findText(name) < 1:
+                self.combo.addItem(name)
+            self.combo.setCurrentText(name)

@@ -1,109 +1,195 @@
-"""The main area of the JGEFW widget: the verdict, the table of features and the plots."""
+"""The main area of the JGEFW widget: the headline, the tabs and the two plots."""
 
-from collections.abc import Sequence
-
-import numpy as np
-from AnyQt.QtCore import Qt
-from AnyQt.QtWidgets import QHBoxLayout, QLabel, QLineEdit, QSplitter, QStyle, QVBoxLayout, QWidget
+from AnyQt.QtCore import QEvent, QObject, Qt
+from AnyQt.QtWidgets import (
+    QHBoxLayout,
+    QLabel,
+    QLineEdit,
+    QSplitter,
+    QStyle,
+    QTabWidget,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from ...progress import Terms
-from ...tables import wording
+from ...tables import summary, wording
 from ...tables.analysis import Analysis
-from ...tables.ranking import Ranking
-from .score_plots import PlotTabs
-from .score_table import Rows, ScoreModel, ScoreView
+from ...tables.choice import Keep, Wish
+from ...tables.frozen import without_lacking
+from ...tables.notices import listed
+from ..common.plotting import Plot, plain_tooltip
+from .positions_tab import PositionsTab
+from .score_model import Rows, ScoreModel
+from .score_plots import ConvergencePlot, RecoveryPlot
+from .score_table import ScoreView
+from .text_tables import GroupsTab, ThemesTab
 
 
 class ResultsView(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._ranking: Ranking | None = None
-        self.verdict = QLabel(wordWrap=True, textFormat=Qt.PlainText)
-        self.verdict.setTextInteractionFlags(Qt.TextSelectableByMouse)
+        self._analysis: Analysis | None = None
+        self.headline, self.verdict = _sentences(), _sentences()
+        font = self.headline.font()
+        font.setBold(True)
+        self.headline.setFont(font)
+        self.headline.setToolTip(plain_tooltip(wording.RECOVERY_MEANING))
+        # Room for two lines, so that the rows do not move under the mouse as the text grows.
         self.verdict.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 2)
         self.alert = QLabel(visible=False)
         self.alert.setPixmap(self.style().standardIcon(QStyle.SP_MessageBoxWarning).pixmap(24, 24))
+
         self.model = ScoreModel()
         self.table = ScoreView(self.model)
+        self.themes, self.groups, self.positions = ThemesTab(), GroupsTab(), PositionsTab()
         self.filter = QLineEdit(placeholderText="Filter...", clearButtonEnabled=True)
         self.filter.textChanged.connect(self.model.set_filter)
-        self.plots = PlotTabs()
+        self.clear_button = QToolButton(visible=False)
+        self.tabs = self._make_tabs()
+        self.recovery, self.convergence = RecoveryPlot(), ConvergencePlot()
+        self._clicked: Plot = self.recovery
+        self._lay_out()
 
-        heading = QHBoxLayout()
-        heading.addWidget(self.alert)
-        heading.addWidget(self.verdict, stretch=1)
-        splitter = QSplitter(Qt.Vertical, childrenCollapsible=False)
-        splitter.addWidget(self.table)
-        splitter.addWidget(self.plots)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(4)
-        layout.addLayout(heading)
-        layout.addWidget(self.filter)
-        layout.addWidget(splitter, stretch=1)
+    @property
+    def shown_plot(self) -> Plot:
+        """The one that Save Image saves."""
+        return self.positions.plot if self.tabs.currentWidget() is self.positions else self._clicked
+
+    def laid_out_positions(self) -> Plot:
+        """The plot of positions at its full size, which a tab gets only on being opened."""
+        current = self.tabs.currentIndex()
+        self.tabs.setCurrentWidget(self.positions)
+        self.positions.grab()
+        self.tabs.setCurrentIndex(current)
+        return self.positions.plot
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.MouseButtonPress:
+            self._clicked = watched.parent()
+        return False
 
     def show_analysis(
-        self, analysis: Analysis | None, chosen: Sequence[int], running: bool
+        self, analysis: Analysis | None, wish: Wish, image_width: int | None, running: bool
     ) -> None:
-        before = self.model.rows
-        rows = _rows(analysis, chosen) if analysis else Rows()
-        self.model.set_rows(rows)
-        if rows.variables is not before.variables or rows.guessed != before.guessed:
-            self.table.fit_columns()
+        before, self._analysis = self._analysis, analysis
+        self.model.set_rows(Rows.of(analysis, wish) if analysis else Rows())
+        if not (before and analysis and before.data is analysis.data):
+            self.table.clearSelection()
+            self.table.scrollToTop()
+        self.table.can_mark = wish.mode != Keep.THESE
+        self.table.fit_columns()
+        self._show_clear_button(analysis, wish)
 
-        self.verdict.setText(_heading(analysis, running))
+        for label, text in zip(
+            (self.headline, self.verdict), _heading(analysis, running), strict=True
+        ):
+            label.setText(text)
         self.alert.setVisible(
             analysis is not None
             and (bool(analysis.refusal) or wording.looks_unrelated(analysis.assessment))
         )
-        ranking = analysis.ranking if analysis else None
-        if ranking is None or ranking is not self._ranking:
-            self._ranking = ranking
-            self._plot(ranking)
-        are_best = all(rows.ranks[j] <= len(chosen) for j in chosen)
-        self.plots.scores.set_cut(len(chosen), are_best)
+        self._show_tabs(analysis, image_width, running)
+        self._show_plots(analysis)
 
-    def _plot(self, ranking: Ranking | None) -> None:
-        if ranking is None:
-            self.plots.convergence.set_history(())
-            self.plots.scores.set_scores((), np.empty(0))
-            return
-        variables, order = ranking.columns.data.domain.attributes, ranking.order
-        history = [Terms(*row) for row in ranking.selector.objective_terms_]
-        self.plots.convergence.set_history(history, wording.ending(ranking))
-        self.plots.scores.set_scores([variables[j].name for j in order], ranking.scores[order])
+    def _show_clear_button(self, analysis: Analysis | None, wish: Wish) -> None:
+        lines = []
+        if wish.mode != Keep.THESE:
+            marks = {"always": wish.always, "never": wish.never}
+            label = "Clear " + ", ".join(f"{len(n):,} {mark}" for mark, n in marks.items() if n)
+            lines = [f"{mark.title()} kept: {listed(n, 20)}" for mark, n in marks.items() if n]
+        elif analysis and analysis.choice:
+            present = set(without_lacking(list(wish.frozen), analysis.data.domain))
+            lacking = [entry[0] for entry in wish.frozen if entry not in present]
+            label = f"Remove {len(lacking):,} missing"
+            lines = [f"Take off the frozen list: {listed(lacking, 20)}"] if lacking else []
+        self.clear_button.setVisible(bool(lines))
+        if lines:
+            self.clear_button.setText(label)
+            self.clear_button.setToolTip(plain_tooltip("\n".join(lines)))
+
+    def _show_tabs(self, analysis: Analysis | None, image_width: int | None, running: bool) -> None:
+        explanation, kept = (analysis.explanation, analysis.kept) if analysis else (None, [])
+        themes = summary.summarise_themes(explanation.ranking, kept) if explanation else []
+        groups = summary.summarise_groups(analysis) if analysis else []
+        positions = analysis.positions if analysis else None
+        self.themes.show_themes(themes)
+        self.groups.show_groups(groups, explanation.profiles if explanation else ())
+        self.positions.show_positions(positions, self.model.rows.variables, kept, image_width)
+        if running and not explanation:
+            return  # the open tab stays open through a refit
+        for tab, content in (
+            (self.themes, themes),
+            (self.groups, groups),
+            (self.positions, positions),
+        ):
+            if not content and self.tabs.currentWidget() is tab:
+                self.tabs.setCurrentIndex(0)
+            self.tabs.setTabVisible(self.tabs.indexOf(tab), bool(content))
+
+    def _show_plots(self, analysis: Analysis | None) -> None:
+        self.recovery.show_choice(analysis.choice if analysis else None)
+        if analysis and analysis.ranking:
+            history = [Terms(*row) for row in analysis.ranking.selector.objective_terms_]
+            self.convergence.set_history(history, wording.ending(analysis.ranking))
+        elif not (analysis and analysis.columns):
+            self.convergence.set_history(())
+
+    def _make_tabs(self) -> QTabWidget:
+        tabs, corner = QTabWidget(), QWidget()
+        pages = self.table, self.themes, self.groups, self.positions
+        for page, title in zip(pages, ("Features", "Themes", "Groups", "Positions"), strict=True):
+            tabs.addTab(page, title)
+        layout = QHBoxLayout(corner)
+        layout.setContentsMargins(0, 0, 0, 1)
+        layout.addWidget(self.clear_button)
+        layout.addWidget(self.filter)
+        tabs.setCornerWidget(corner)
+        tabs.currentChanged.connect(lambda index: self.filter.setEnabled(index == 0))
+        return tabs
+
+    def _lay_out(self) -> None:
+        heading, plots = QHBoxLayout(), QWidget()
+        heading.addWidget(self.alert)
+        heading.addWidget(self.verdict, stretch=1)
+        side_by_side = QHBoxLayout(plots)
+        side_by_side.setContentsMargins(0, 0, 0, 0)
+        for plot in self.recovery, self.convergence:
+            side_by_side.addWidget(plot, stretch=1)
+            plot.viewport().installEventFilter(self)
+        splitter = QSplitter(Qt.Vertical, childrenCollapsible=False)
+        splitter.addWidget(self.tabs)
+        splitter.addWidget(plots)
+        splitter.setSizes([400, 180])
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(2)
+        layout.addWidget(self.headline)
+        layout.addLayout(heading)
+        layout.addWidget(splitter, stretch=1)
 
 
-def _heading(analysis: Analysis | None, running: bool) -> str:
+def _sentences() -> QLabel:
+    label = QLabel(wordWrap=True, textFormat=Qt.PlainText, alignment=Qt.AlignTop)
+    label.setTextInteractionFlags(Qt.TextSelectableByMouse)
+    return label
+
+
+def _heading(analysis: Analysis | None, running: bool) -> tuple[str, str]:
     if analysis is None:
-        return "Connect a table to rank its features."
+        return "Connect a table to rank its features.", ""
     if analysis.refusal:
         # The likely cause matters more than the refusal, and the message bar has room for one.
-        causes = [notice.text for notice in analysis.notices() if notice.level == "warning"]
-        text = f"{analysis.refusal.splitlines()[0]} {causes[0]}" if causes else analysis.refusal
-        return text.replace("\n", " ")
-    if analysis.ranking is None:
-        return "Scoring the features..." if running else "The features have not been scored."
-    verdict = wording.verdict(analysis.ranking, analysis.assessment)
+        notices = analysis.columns.notices if analysis.columns else ()
+        causes = [notice.text for notice in notices if notice.level == "warning"]
+        first, _, cure = analysis.refusal.partition("\n")
+        return first, (causes[0] if causes else cure).replace("\n", " ")
+    if analysis.explanation is None:
+        return "Scoring the features..." if running else "The features have not been scored.", ""
+    headline, trust = summary.headline(analysis), summary.trust(analysis)
     if analysis.assessment:
-        return verdict
+        return headline, trust
     if running:
-        return f"{verdict} Checking how far this can be trusted..."
-    return f"{verdict} The ranking has not been checked against chance."
-
-
-def _rows(analysis: Analysis, chosen: Sequence[int]) -> Rows:
-    variables, columns = analysis.data.domain.attributes, analysis.columns
-    scores = analysis.scores
-    everything = frozenset(range(len(variables)))
-    return Rows(
-        variables=variables,
-        ranks=np.where(np.isnan(scores), np.nan, analysis.ranking.ranks if analysis.ranking else 0),
-        scores=scores,
-        stability=analysis.stability(len(chosen)),
-        n_resamples=analysis.assessment.n_resamples if analysis.assessment else 0,
-        notes=analysis.notes(chosen),
-        chosen=frozenset(chosen),
-        left_out=everything.difference(columns.used.tolist()) if columns else frozenset(),
-        guessed=columns.guessed if columns else frozenset(),
-    )
+        return headline, f"{trust} Checking how far this can be trusted..."
+    return headline, f"{trust} The ranking has not been checked against chance."

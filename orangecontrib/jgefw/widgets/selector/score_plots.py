@@ -1,19 +1,20 @@
-"""The JGEFW widget's two plots: the objective by iteration, and score by rank."""
+"""The JGEFW widget's two plots: the share recovered by count, and the objective by iteration."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import pyqtgraph as pg
 from AnyQt.QtCore import QPointF, Qt, Signal
-from AnyQt.QtWidgets import QTabWidget
 
 from ...progress import Terms
+from ...tables.choice import Choice, Explanation
+from ...tables.notices import counted
 from ..common.plotting import Plot
 
 MAX_MARKERS = 100
-MIN_RANKS_IN_VIEW = 100
-# Scaled to the best score alone, a table of noise would get full bars and a steep curve.
-MIN_SCORE_SCALE = 0.5
+MAX_POINTS = 500
+# Scaled to its own top, the curve of a table of noise would look steep.
+MIN_PERCENT_IN_VIEW = 20
 
 _TERM_LABELS = (
     "Distance between linked rows",
@@ -32,8 +33,9 @@ class ConvergencePlot(Plot):
         self._caption.anchor((1, 0), (1, 0))
 
     def set_history(self, history: Sequence[Terms], ending: str = "") -> None:
-        self.history, self.ending = history, ending
-        self.redraw()
+        if (history, ending) != (self.history, self.ending):
+            self.history, self.ending = history, ending
+            self.redraw()
 
     def redraw(self) -> None:
         self.plotItem.clear()
@@ -59,75 +61,64 @@ class ConvergencePlot(Plot):
         return "\n".join([f"{title}: objective {sum(terms):,.3f}", *lines])
 
 
-class ScorePlot(Plot):
-    """Score against rank. Dragging the line, which falls between two ranks, emits a count."""
+class RecoveryPlot(Plot):
+    """The share of the table that the best features recover. Dragging the line emits a count."""
 
     cut_moved = Signal(int)
 
     def __init__(self) -> None:
-        super().__init__("Rank", "Score")
-        self._names: Sequence[str] = ()
-        self._scores = np.empty(0)
-        self.cut = pg.InfiniteLine(movable=True, label="", labelOpts={"position": 0.9})
+        super().__init__("Features kept", "Recovered (%)")
+        self._choice: Choice | None = None
+        self._explanation: Explanation | None = None
+        self.cut = pg.InfiniteLine(movable=True, label="", labelOpts={"position": 0.12})
         self.cut.label.anchors = [(0, 0.5), (1, 0.5)]
         self.cut.setCursor(Qt.SizeHorCursor)
-        self.cut.sigDragged.connect(lambda: self._place_cut(self._count_at_cut()))
+        self.cut.sigDragged.connect(lambda: self._place_cut(round(self.cut.value())))
         self.cut.sigPositionChangeFinished.connect(self._on_cut_released)
         self.redraw()
 
-    def set_scores(self, names: Sequence[str], scores: np.ndarray) -> None:
-        """Both are in order of rank."""
-        self._names, self._scores = names, scores
-        self.redraw()
-
-    def set_cut(self, count: int, are_best: bool) -> None:
-        """Show only the ranks near the line, which no hand could place among thousands."""
-        n = len(self._scores)
-        in_view = max(2, min(n, max(MIN_RANKS_IN_VIEW, 4 * count)))
-        self.setXRange(0.5, in_view + 0.5, padding=0.02)
-        self.setLabel("bottom", f"Rank (first {in_view:,} of {n:,})" if in_view < n else "Rank")
-        self.cut.setBounds((1.5, in_view + 0.5))
-        self._place_cut(count, are_best)
-
-    def _place_cut(self, count: int, are_best: bool = True) -> None:
-        self.cut.setValue(count + 0.5)
-        self.cut.label.setFormat(f"best {count:,}" if are_best else f"{count:,} chosen by hand")
+    def show_choice(self, choice: Choice | None) -> None:
+        if choice is not self._choice:
+            self._choice, self._explanation = choice, choice.explanation if choice else None
+            self.redraw()
 
     def redraw(self) -> None:
         self.plotItem.clear()
-        n = len(self._scores)
-        self.plotItem.getAxis("left").setStyle(showValues=bool(n))
-        if not n:
+        choice, explanation = self._choice, self._explanation
+        self.plotItem.getAxis("left").setStyle(showValues=explanation is not None)
+        self.setLabel("bottom", "Features kept")
+        if not (choice and explanation and len(explanation.curve)):
             return
-        symbol = "o" if n <= MAX_MARKERS else None
-        self.add_curve(np.arange(1, n + 1), self._scores, self.color(), symbol)
-        self.setYRange(0, self._scores.max(initial=MIN_SCORE_SCALE), padding=0.08)
+        percents, count = 100 * explanation.curve, len(choice.kept)
+        n, share = len(percents), 100 * explanation.recovery.share
+        shown = np.unique(np.linspace(0, n - 1, min(n, MAX_POINTS)).round().astype(int))
+        self.add_curve(shown + 1, percents[shown], self.color(), "o" if n <= 40 else None)
+        self.add_curve(np.array([count]), np.array([share]), self.color(1)).setSymbolSize(10)
+        self.setXRange(0, max(n, count), padding=0.03)
+        self.setYRange(0, max(percents.max(), share, MIN_PERCENT_IN_VIEW), padding=0.06)
+        self.setLabel("bottom", "Features kept (drag the line)")
         self.cut.setPen(pg.mkPen(self.text_color(), width=1, style=Qt.DashLine))
         self.cut.setHoverPen(pg.mkPen(self.color(1), width=3))
         self.cut.label.setColor(self.text_color())
+        self.cut.setBounds((min(count, 1), max(n, count)))
         self.plotItem.addItem(self.cut, ignoreBounds=True)
+        self._place_cut(count, share)
 
     def tooltip_at(self, point: QPointF) -> str:
-        i = round(point.x()) - 1
-        if not 0 <= i < len(self._scores):
+        i, explanation = round(point.x()) - 1, self._explanation
+        if explanation is None or not 0 <= i < len(explanation.curve):
             return ""
-        return f"{i + 1}. {self._names[i]}\nScore: {self._scores[i]:.3f}"
+        ranking = explanation.ranking
+        name = ranking.columns.data.domain.attributes[ranking.allowed[i]].name
+        share = f"{explanation.curve[i]:.0%} of the table"
+        return f"With the best {counted(i + 1, 'feature')}: {share}\nThe last of them is {name}."
 
-    def _count_at_cut(self) -> int:
-        return round(self.cut.value() - 0.5)
+    def _place_cut(self, count: int, percent: float | None = None) -> None:
+        if percent is None and self._explanation:
+            curve = self._explanation.curve
+            percent = 100 * curve[min(max(count, 1), len(curve)) - 1]
+        self.cut.setValue(count)
+        self.cut.label.setFormat(f"{count:,}: {percent:.0f}%")
 
     def _on_cut_released(self) -> None:
-        self.cut_moved.emit(self._count_at_cut())
-
-
-class PlotTabs(QTabWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        self.convergence = ConvergencePlot()
-        self.scores = ScorePlot()
-        self.addTab(self.convergence, "Convergence")
-        self.addTab(self.scores, "Scores")
-
-    @property
-    def shown(self) -> Plot:
-        return self.currentWidget()
+        self.cut_moved.emit(max(round(self.cut.value()), 1))

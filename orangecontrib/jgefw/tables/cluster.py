@@ -1,0 +1,65 @@
+"""The Cluster variable, which puts the rows of any table into the groups that were found."""
+
+import hashlib
+import pickle
+
+import numpy as np
+import scipy.sparse as sp
+from Orange.data import DiscreteVariable, Domain, Table
+from Orange.data.util import get_unique_names
+
+from ..methods.jgefw.groups import Assigner
+from .inspection.blocks import rows_with_values
+from .inspection.recoding import Reader
+from .nuisance import Appended
+from .outputs import derived_table
+from .ranking import Ranking
+
+
+class GroupOf:
+    """Cluster's `compute_value`. It is pickled with tables and models, so its fields are fixed."""
+
+    def __init__(self, reader: Reader, appended: Appended, assigner: Assigner | None) -> None:
+        self.reader, self.appended, self.assigner = reader, appended, assigner
+        names = [variable.name for variable in reader.variables]
+        self.digest = hashlib.sha256(pickle.dumps((names, assigner))).digest()
+
+    def __call__(self, table: Table) -> np.ndarray:
+        """A row that has none of the scored values has no group."""
+        groups = np.full(len(table), np.nan)
+        if not len(table):
+            return groups
+        X = self.reader(table).astype(float)
+        cells = X.data if sp.issparse(X) else X
+        cells[np.isinf(cells)] = np.nan
+        rows = rows_with_values(X)
+        groups[rows] = self.assigner(self.appended(X, table)[rows]) if self.assigner else 0
+        return groups
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, GroupOf) and self.digest == other.digest
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
+
+def group_name(group: int) -> str:
+    return f"C{group + 1}"
+
+
+def annotated_table(ranking: Ranking) -> Table:
+    """The table with a meta attribute that holds each row's group, as k-Means adds."""
+    data, groups = ranking.columns.data, ranking.fit.groups
+    column = np.full(len(data), np.nan)
+    column[ranking.matrix.rows] = groups.labels
+    plain = DiscreteVariable(
+        get_unique_names(data.domain, "Cluster"), [group_name(i) for i in range(groups.count)]
+    )
+    table = derived_table(data, data.domain.attributes, (*data.domain.metas, plain))
+    with table.unlocked(table.metas):
+        table.set_column(plain, column)
+    # Given to the variable at first, this would assign every row a second time.
+    cluster = plain.copy(GroupOf(ranking.matrix.reader, ranking.appended, groups.assigner))
+    domain = table.domain
+    table.domain = Domain(domain.attributes, domain.class_vars, (*domain.metas[:-1], cluster))
+    return table
