@@ -7,6 +7,7 @@ import pytest
 
 from orangecontrib.jgefw.__main__ import main
 from tests.sample_tables import survey_rows, write_csv
+from tests.tables.generated import questionnaire
 
 WITHOUT_QT = """
 import runpy, sys
@@ -83,3 +84,11 @@ def test_the_example_is_printed_without_a_display_or_qt():
     assert result.returncode == 0, result.stderr
     assert "so the ranking is printed" in result.stderr
     assert len(ranked(result.stdout)) == 16
+
+
+def test_prints_the_headline_and_the_themes(tmp_path, capsys):
+    questionnaire().save(str(tmp_path / "items.tab"))
+    assert main([str(tmp_path / "items.tab"), "--print"]) == 0
+    output = capsys.readouterr().out
+    assert re.match(r"These \d+ of 13 features cover all 3 themes, and recover \d+%", output)
+    assert len(re.findall(r"^Theme \d, \d of 4 kept: ", output, re.MULTILINE)) == 3

@@ -178,7 +178,7 @@ class TestOutputs(jgefw_case.Case):
         reduced = self.output("reduced_data")
         self.widget.run_button.click()
         self.finish()
-        self.assertIn("holds on samples", self.heading())
+        self.assertIn("stable across samples", self.heading())
         self.assertIs(self.output("reduced_data"), reduced)
 
     def test_new_input_in_mid_run(self):

@@ -1,5 +1,6 @@
 """The JGEFW widget among Orange's own, in workflows."""
 
+import time
 from pathlib import Path
 from unittest.mock import patch
 
@@ -9,6 +10,8 @@ from Orange.data import DiscreteVariable, Domain, Table
 from orangecontrib.jgefw.__main__ import EXAMPLE_WORKFLOW
 from orangecontrib.jgefw.tables import ranking
 from tests.sample_tables import REAL, names_of, planted
+from tests.tables.generated import questionnaire
+from tests.widgets.jgefw_case import held
 from tests.workflow_driver import Workflow, in_canvas
 
 
@@ -147,3 +150,31 @@ def test_save_close_and_reopen(tmp_path):
 def test_a_count_saved_at_version_1_is_kept():
     with Workflow.load(Path(__file__).parents[1] / "released/version-1/best-three.ows") as workflow:
         assert len(arrived(workflow)) == 3
+
+
+@in_canvas
+def test_downstream_widgets_do_not_wait_for_the_check(tmp_path):
+    with started(tmp_path, planted()) as workflow:
+        plot = attach(workflow, "Scatter Plot")
+        workflow.settle()
+        workflow.scheme.signal_manager.set_max_active(1)
+        questionnaire().save(str(tmp_path / "items.tab"))
+        with held("assess"):
+            workflow.widget("File").add_path(str(tmp_path / "items.tab"))
+            workflow.widget("File").load_data()
+            deadline = time.monotonic() + 30
+            while not (plot.data and len(plot.data) == 300) and time.monotonic() < deadline:
+                workflow.application.processEvents()
+            assert len(plot.data) == 300 and workflow.widget("JGEFW").analysis.assessment is None
+
+
+@in_canvas
+def test_apply_domain_assigns_new_rows(tmp_path):
+    with started(tmp_path, planted(), groups_mode=1, n_groups=3) as workflow:
+        attach(workflow, "Apply Domain", "Annotated Data", "Template Data")
+        workflow.link("File", "Data", "Apply Domain", "Data")
+        workflow.add("Data Table")
+        workflow.link("Apply Domain", "Transformed Data", "Data Table", "Data")
+        workflow.settle()
+        groups = workflow.received("Data Table", "Data").get_column("Cluster").reshape(3, 30)
+        assert sorted(np.median(groups, axis=1)) == [0, 1, 2]

@@ -62,11 +62,12 @@ class Analysis:
 
     @cached_property
     def stability(self) -> np.ndarray:
-        """Of the kept features alone."""
+        """Of the kept features alone, and not of those that are kept whatever the rows."""
         stability = np.full(len(self.data.domain.attributes), np.nan)
         if self.ranking and self.assessment and self.is_checked:
             kept = self.ranking.fitted(self.kept)
             stability[self.ranking.features(kept)] = self.assessment.stability_of(kept)[kept]
+            stability[list(self.ranking.marks.always)] = np.nan
         return stability
 
     @cached_property

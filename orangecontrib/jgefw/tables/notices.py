@@ -20,9 +20,9 @@ class Unusable(ValueError):
     """The table cannot be scored; the message names the cause and the cure."""
 
 
-def shortened(text: str) -> str:
+def shortened(text: str, limit: int = MAX_QUOTED_LENGTH) -> str:
     line = text.replace("\r", " ").replace("\n", " ")
-    return line[:MAX_QUOTED_LENGTH] + "..." if len(line) > MAX_QUOTED_LENGTH else line
+    return line[:limit] + "..." if len(line) > limit else line
 
 
 def quoted(text: str) -> str:

@@ -65,16 +65,15 @@ def _measured(columns: Columns) -> np.ndarray:
 def _image_width(centred: np.ndarray) -> int:
     """A pixel is like the next one and like the one a row further on, but not half a row."""
     d = centred.shape[1]
-    largest = abs(centred).max(axis=0)
-    if d < _MIN_PIXELS or not largest.any():
+    largest = abs(centred).max()
+    if d < _MIN_PIXELS or not largest > 0:
         return 0
-    unit = centred / np.where(largest > 0, largest, 1)
-    unit /= np.maximum(np.linalg.norm(unit, axis=0), 1)
-    varies = largest > 0
+    # One scale for all, or the pixels at the edge, which hardly vary, would count in full.
+    unit = centred / largest
+    unit /= np.linalg.norm(unit)
 
     def likeness(lag: int) -> float:
-        n_pairs = (varies[lag:] & varies[:-lag]).sum()
-        return np.einsum("ij,ij->", unit[:, lag:], unit[:, :-lag]) / max(n_pairs, 1)
+        return np.einsum("ij,ij->", unit[:, lag:], unit[:, :-lag]) * d / (d - lag)
 
     if likeness(1) < _MIN_LIKENESS:
         return 0

@@ -11,6 +11,7 @@ from .ranking import Ranking
 
 MAX_PROFILED = 50
 _MAX_TRAITS = 3
+_MAX_NAME_LENGTH = 70
 _NOTABLE = 0.4  # standard deviations
 
 
@@ -49,7 +50,7 @@ def describe_groups(ranking: Ranking, profiles: Sequence[Profile]) -> list[str]:
 def _profile(ranking: Ranking, i: int) -> Profile:
     prepared, groups = ranking.fit.prepared, ranking.fit.groups
     variable = ranking.matrix.reader.variables[i]
-    name = shortened(variable.name)
+    name = shortened(variable.name, _MAX_NAME_LENGTH)
     values, labels = dense(prepared.raw[:, [i]]).ravel(), groups.labels[prepared.sampled]
     known = ~np.isnan(values)
     values, labels = values[known], labels[known]

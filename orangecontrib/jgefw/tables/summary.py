@@ -6,7 +6,7 @@ import numpy as np
 
 from . import wording
 from .analysis import Analysis
-from .choice import Explanation
+from .choice import Explanation, Keep
 from .cluster import group_name
 from .notices import counted, listed, quoted, shortened
 from .profiles import describe_groups
@@ -111,15 +111,17 @@ def _recurrence(jaccard: float) -> str:
 
 def _steadiness(analysis: Analysis) -> str:
     shares = analysis.stability[~np.isnan(analysis.stability)]
-    if not len(shares):
+    # A choice that does not follow the ranking is not unstable for missing its top.
+    by_rank = analysis.choice and analysis.choice.wish.mode in (Keep.SUGGESTED, Keep.BEST_RANKED)
+    if not (by_rank and len(shares)):
         return ""
     n_steady = int((shares >= STEADY - 1e-9).sum())
     if n_steady == len(shares):
-        return "The choice holds on samples of the rows."
+        return "The choice is stable across samples of the rows."
     if not n_steady:
         return "The choice changes from one sample of the rows to another."
-    hold = "holds" if n_steady == 1 else "hold"
-    return f"{n_steady:,} of the {len(shares):,} kept {hold} on samples of the rows."
+    verb = "is" if n_steady == 1 else "are"
+    return f"Of the kept features, {n_steady:,} {verb} stable across samples of the rows."
 
 
 def _grouping(analysis: Analysis, ranking: Ranking) -> str:

@@ -87,6 +87,8 @@ class OWJGEFW(OWWidget):
         self._session.changed.connect(self._refresh)
         self._session.progressed.connect(self._on_progress)
         self._session.failed.connect(self._on_failure)
+        # Left to itself, Qt opens a window on two thirds of the screen at most.
+        self.resize(self.sizeHint().boundedTo(self.screen().availableSize() - QSize(40, 60)))
         self.commit.now()
 
     def _add_controls(self) -> None:

@@ -84,7 +84,7 @@ class PositionsPlot(Plot):
         self.plotItem.addItem(pg.ImageItem(pixels, axisOrder="row-major", levels=(0, 255)))
         path = QPainterPath()
         for row, column in zip(*np.divmod(self.marked, width), strict=True):
-            path.addRect(column + 0.2, row + 0.2, 0.6, 0.6)
+            path.addRect(column + 0.3, row + 0.3, 0.4, 0.4)
         marks = QGraphicsPathItem(path)
         marks.setPen(pg.mkPen(self.color(1)))
         marks.setBrush(self.color(1))

@@ -28,9 +28,8 @@ def write_report(widget: OWWidget, results: ResultsView, analysis: Analysis) -> 
 
     rows, explanation = results.model.rows, analysis.explanation
     if analysis.kept:
-        columns = range(Column.ACTION)
-        cells = ([rows.text(j, column) for column in columns] for j in analysis.kept)
-        _table(widget, "Kept features", ["Rank", *(HEADERS[c][0] for c in columns[1:])], cells)
+        headers = ["Rank", *(title for title, _ in HEADERS[1 : Column.ACTION])]
+        _table(widget, "Kept features", headers, rows.cells(analysis.kept))
         widget.report_caption(
             f"Score: {wording.SCORE_MEANING} Stability: {wording.STABILITY_MEANING}"
         )

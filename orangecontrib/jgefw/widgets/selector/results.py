@@ -146,7 +146,7 @@ class ResultsView(QWidget):
         layout.addWidget(self.clear_button)
         layout.addWidget(self.filter)
         tabs.setCornerWidget(corner)
-        tabs.currentChanged.connect(lambda index: self.filter.setEnabled(index == 0))
+        tabs.currentChanged.connect(lambda index: self.filter.setVisible(index == 0))
         return tabs
 
     def _lay_out(self) -> None:

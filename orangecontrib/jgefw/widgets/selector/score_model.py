@@ -1,6 +1,6 @@
 """The table of features. Sorting and filtering work on arrays, to stay quick on wide data."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any
@@ -109,24 +109,34 @@ class Rows:
         return guessed | self.marks.always | self.marks.never
 
     def text(self, j: int, column: int) -> str:
+        return self.texts([j], column)[0]
+
+    def texts(self, features: list[int], column: int) -> list[str]:
         match column:
             case Column.FEATURE:
-                return self.variables[j].name
+                return [self.variables[j].name for j in features]
             case Column.NOTE:
-                return self.notes[j]
-            case Column.RANK if self.ranks[j] > 0:
-                return str(int(self.ranks[j]))
-            case Column.SCORE if self.scores[j] >= 0:
-                return f"{self.scores[j]:.3f}"
-            case Column.STABILITY if self.stability[j] >= 0:
-                return wording.stability_text(self.stability[j], self.n_resamples)
-            case Column.THEME if self.themes[j] > 0:
-                return f"{self.themes[j]:.0f}{' (-)' if self.signs[j] < 0 else ''}"
-            case Column.ACTION if j in self.marks.always or j in self.marks.never:
-                return CLEAR
-            case Column.ACTION if self.columns:
-                return self.columns.overrule_label(j)
-        return ""
+                return [self.notes[j] for j in features]
+            case Column.RANK:
+                return [str(int(r)) if r > 0 else "" for r in self.ranks[features].tolist()]
+            case Column.SCORE:
+                return [f"{s:.3f}" if s >= 0 else "" for s in self.scores[features].tolist()]
+            case Column.STABILITY:
+                shares, n = self.stability[features].tolist(), self.n_resamples
+                return [wording.stability_text(share, n) if share >= 0 else "" for share in shares]
+            case Column.THEME:
+                pairs = zip(self.themes[features].tolist(), self.signs[features] < 0, strict=True)
+                return [f"{t:.0f}{' (-)' if falls else ''}" if t > 0 else "" for t, falls in pairs]
+        return [self._action(j) for j in features]
+
+    def cells(self, features: list[int]) -> Iterator[tuple[str, ...]]:
+        """A row of text for each feature, without its action."""
+        return zip(*(self.texts(features, column) for column in range(Column.ACTION)), strict=True)
+
+    def _action(self, j: int) -> str:
+        if j in self.marks.always or j in self.marks.never:
+            return CLEAR
+        return self.columns.overrule_label(j) if self.columns else ""
 
 
 class ScoreModel(QAbstractTableModel):

@@ -70,8 +70,9 @@ class RecoveryPlot(Plot):
         super().__init__("Features kept", "Recovered (%)")
         self._choice: Choice | None = None
         self._explanation: Explanation | None = None
-        self.cut = pg.InfiniteLine(movable=True, label="", labelOpts={"position": 0.12})
-        self.cut.label.anchors = [(0, 0.5), (1, 0.5)]
+        self._caption = pg.LabelItem(justify="right", parent=self.plotItem.vb)
+        self._caption.anchor((1, 1), (1, 1))
+        self.cut = pg.InfiniteLine(movable=True)
         self.cut.setCursor(Qt.SizeHorCursor)
         self.cut.sigDragged.connect(lambda: self._place_cut(round(self.cut.value())))
         self.cut.sigPositionChangeFinished.connect(self._on_cut_released)
@@ -87,6 +88,7 @@ class RecoveryPlot(Plot):
         choice, explanation = self._choice, self._explanation
         self.plotItem.getAxis("left").setStyle(showValues=explanation is not None)
         self.setLabel("bottom", "Features kept")
+        self._caption.setText("")
         if not (choice and explanation and len(explanation.curve)):
             return
         percents, count = 100 * explanation.curve, len(choice.kept)
@@ -99,7 +101,6 @@ class RecoveryPlot(Plot):
         self.setLabel("bottom", "Features kept (drag the line)")
         self.cut.setPen(pg.mkPen(self.text_color(), width=1, style=Qt.DashLine))
         self.cut.setHoverPen(pg.mkPen(self.color(1), width=3))
-        self.cut.label.setColor(self.text_color())
         self.cut.setBounds((min(count, 1), max(n, count)))
         self.plotItem.addItem(self.cut, ignoreBounds=True)
         self._place_cut(count, share)
@@ -118,7 +119,8 @@ class RecoveryPlot(Plot):
             curve = self._explanation.curve
             percent = 100 * curve[min(max(count, 1), len(curve)) - 1]
         self.cut.setValue(count)
-        self.cut.label.setFormat(f"{count:,}: {percent:.0f}%")
+        self._caption.setText(f"{count:,} kept: {percent:.0f}%", color=self.text_color())
+        self._caption.adjustSize()
 
     def _on_cut_released(self) -> None:
         self.cut_moved.emit(max(round(self.cut.value()), 1))

@@ -51,8 +51,8 @@ class ScoreView(CopyingView):
         rows, width = self.model().rows, self.fontMetrics().horizontalAdvance
         first = self.model().shown[:_ROWS_MEASURED].tolist()
 
-        def widest(column: Column, features: Iterable[int]) -> int:
-            return max(map(width, [HEADERS[column][0], *(rows.text(j, column) for j in features)]))
+        def widest(column: Column, features: list[int]) -> int:
+            return max(map(width, [HEADERS[column][0], *rows.texts(features, column)]))
 
         actions = list(rows.with_action)[:_ROWS_MEASURED]
         self._wanted = {
@@ -80,11 +80,10 @@ class ScoreView(CopyingView):
 
     def copied_cells(self, rows: Sequence[int]) -> Iterable[Sequence[str]]:
         """With no selection, the kept features."""
-        model, columns = self.model(), range(Column.ACTION)
-        yield [HEADERS[column][0] for column in columns]
+        model = self.model()
+        yield [title for title, _ in HEADERS[: Column.ACTION]]
         kept = model.shown[np.isin(model.shown, list(model.rows.chosen))]
-        for j in (model.shown[rows] if rows else kept).tolist():
-            yield [model.rows.text(j, column) for column in columns]
+        yield from model.rows.cells((model.shown[rows] if rows else kept).tolist())
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if (index := self.indexAt(event.pos())).isValid():

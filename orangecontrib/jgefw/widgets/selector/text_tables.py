@@ -27,7 +27,7 @@ from ...tables.profiles import Profile
 from ...tables.summary import ThemeSummary
 from ..common.plotting import plain_tooltip, series_color
 
-THEME_HEADERS = ("Theme", "Most typical", "Size", "Kept", "Members, most typical first")
+THEME_HEADERS = ("Theme", "Representative", "Size", "Kept", "Members, most typical first")
 GROUP_HEADERS = ("Group", "What sets it apart", "Recurs")
 PROFILE_MEANING = "Each group's mean or most common value, in the table's own units."
 
@@ -143,7 +143,7 @@ class GroupsTab(QSplitter):
             )
         if is_new:
             needed = (len(groups) + 1) * (self.fontMetrics().height() + 11)
-            room = max(self.height(), 2 * 170)
+            room = max(self.height(), 2 * 190)
             self.setSizes([min(needed, room // 2), room - min(needed, room // 2)])
         if profiles is self._profiles:
             return

@@ -1,0 +1,115 @@
+"""What is said of a choice: themes, what is lost, groups, relations and positions."""
+
+import numpy as np
+import pytest
+from Orange.data import DiscreteVariable, Table
+from scipy.ndimage import gaussian_filter
+from sklearn.datasets import load_digits
+
+from orangecontrib.jgefw.tables import summary
+from orangecontrib.jgefw.tables.analysis import Setup, analyse
+from orangecontrib.jgefw.tables.choice import Keep, Wish
+from orangecontrib.jgefw.tables.columns import inspect_columns
+from orangecontrib.jgefw.tables.positions import find_positions
+from tests.sample_tables import names_of, noise, planted, table_of, with_columns
+from tests.tables.generated import batched, questionnaire, spectra
+
+
+def frozen(*names):
+    return Wish(Keep.THESE, frozen=tuple((name, "numeric") for name in names))
+
+
+def notes(analysis):
+    return dict(zip(names_of(analysis.data.domain.attributes), analysis.notes, strict=True))
+
+
+def said(analysis, level):
+    return "\n".join(notice.text for notice in analysis.notices() if notice.level == level)
+
+
+def test_the_headline_counts_themes_and_names_a_missed_one():
+    data = questionnaire()
+    whole = summary.headline(analyse(data, wish=Wish(Keep.ONE_PER_THEME)))
+    assert whole.startswith("These 3 of 13 features cover all 3 themes, and recover ")
+    partial = summary.headline(analyse(data, wish=frozen("a1", "b1")))
+    assert "cover 2 of 3 themes" in partial and 'They miss the theme of "c' in partial
+
+
+def test_recovery_is_what_regression_explains_whatever_is_left_out_before_it():
+    data = questionnaire()
+    X = np.c_[np.ones(300), np.arange(300), data.X]
+    data = table_of(X, ["flat", "id", *names_of(data.domain.attributes)])
+    analysis = analyse(data, wish=frozen("a1", "b1"))
+    recovered = analysis.scores_table().get_column("Recovered")
+    assert np.isnan(recovered[:2]).all() and recovered[2] == 1 and recovered[-1] < 0.02
+    assert recovered[3] == pytest.approx(np.corrcoef(X[:, 2], X[:, 3])[0, 1] ** 2, abs=0.03)
+    assert notes(analysis)["a2"] == f"{recovered[3]:.0%} recovered, mostly from a1"
+    assert set(notes(analysis)["b1"].replace(",", "").split()) >= {"stands", "b2", "b3", "b4"}
+    assert f"recover {np.nanmean(recovered):.0%} of" in summary.headline(analysis)
+
+
+def test_a_theme_lists_its_members_and_marks_the_reversed():
+    analysis = analyse(questionnaire())
+    for theme in summary.summarise_themes(analysis.ranking, analysis.kept):
+        members, trait = theme.members.split(", "), theme.representative[0]
+        assert sorted(member[:2] for member in members) == [f"{trait}{i}" for i in range(1, 5)]
+        marked = {member[1] for member in members if member.endswith("(-)")}
+        assert marked in ({"4"}, {"1", "2", "3"})
+    themes = analysis.scores_table().get_column("Theme")
+    assert sorted(themes[:12]) == sorted([0, 1, 2] * 4) and np.isnan(themes[12])
+
+
+def test_groups_are_described_by_what_sets_them_apart():
+    data = planted().add_column(DiscreteVariable("kind", list("xyz")), np.repeat([0, 1, 2], 30))
+    wish = Wish(Keep.THESE, frozen=(("real 0", "numeric"), ("kind", "categorical")))
+    analysis = analyse(data, Setup((), {"n_clusters": 3}), wish)
+    labels, groups = analysis.ranking.fit.groups.labels, summary.summarise_groups(analysis)
+    first, last = groups[labels[0]], groups[labels[-1]]
+    assert "low real 0" in first[1] and "kind = x" in first[1] and first[2].startswith("well")
+    assert "high real 0" in last[1] and last[1].startswith(f"{(labels == labels[-1]).sum()} rows")
+    mean = data.get_column("real 0")[labels == labels[-1]].mean()
+    assert float(analysis.explanation.profiles[0].typical[labels[-1]]) == pytest.approx(mean, 0.01)
+
+
+def test_groups_that_match_a_meta_are_pointed_out_but_never_the_class():
+    setup = Setup((), {"n_clusters": 6})
+    assert 'The groups match "site"' in said(analyse(batched("text"), setup), "information")
+    assert "match" not in said(analyse(batched("class"), setup), "information")
+    adjusted = Setup((), {"n_clusters": 6, "adjust_for": ["site"]})
+    assert "match" not in said(analyse(batched("text"), adjusted), "information")
+
+
+def test_relations_by_construction_are_named():
+    X, answer = noise(200, 4).X, np.random.default_rng(0).integers(3, size=200)
+    ticks = {name: answer == i for i, name in enumerate(["bus", "car", "foot"])}
+    analysis = analyse(with_columns(table_of(X), total=X[:, :3].sum(1), twin=3 * X[:, 3], **ticks))
+    found = notes(analysis)
+    assert found["total"].startswith("the sum of x0, x1 and x2")
+    assert "the same as x3" in found["twin"] or "the same as twin" in found["x3"]
+    assert all(found[name].startswith("one answer of the same question as") for name in ticks)
+    assert "not counted as evidence" in said(analysis, "information")
+
+
+def test_repeated_and_bunched_rows_are_reported():
+    repeated = analyse(planted()[[*range(90), 0, 1, 2]])
+    assert "3 rows repeat another" in said(repeated, "information")
+    visits = noise(30, 10).X.repeat(5, axis=0) + np.random.default_rng(0).normal(0, 0.05, (150, 10))
+    assert "30 bunches of nearly equal rows" in said(analyse(table_of(visits)), "warning")
+
+
+def test_a_spectrum_is_found_by_its_names():
+    data = spectra()
+    positions = find_positions(inspect_columns(data))
+    assert (positions.width, positions.x[1]) == (0, 1797.5)
+    np.testing.assert_allclose(positions.means, data.X.mean(axis=0))
+
+
+def test_an_image_is_found_by_its_values():
+    assert find_positions(inspect_columns(table_of(load_digits().data))).width == 8
+    blurred = gaussian_filter(np.random.default_rng(0).normal(size=(100, 14, 10)), (0, 1, 1))
+    assert find_positions(inspect_columns(table_of(blurred.reshape(100, -1)))).width == 10
+
+
+@pytest.mark.parametrize("data", [noise(80, 64), table_of(spectra().X), Table("brown-selected")])
+def test_other_tables_have_no_positions(data):
+    assert find_positions(inspect_columns(data)) is None

@@ -1,0 +1,192 @@
+"""Marks, adjusting and the tabs of the JGEFW widget."""
+
+import gc
+import weakref
+
+import numpy as np
+from AnyQt.QtCore import QEvent, QPointF, Qt
+from AnyQt.QtTest import QTest
+from AnyQt.QtWidgets import QApplication
+from Orange.data import Table
+from sklearn.datasets import load_digits
+
+from orangecontrib.jgefw.widgets.selector.controls import ONE_PER_THEME
+from orangecontrib.jgefw.widgets.selector.score_model import Column
+from tests.sample_tables import REAL, names_of, noise, planted, table_of
+from tests.tables.generated import batched, questionnaire, spectra
+from tests.widgets import jgefw_case
+from tests.widgets.jgefw_case import held
+
+
+class TestSteering(jgefw_case.Case):
+    def test_unticking_brings_in_another_of_the_theme_without_a_refit(self):
+        self.keep(ONE_PER_THEME)
+        self.send(questionnaire())
+        self.finish()
+        before, annotated = self.kept(), self.output("annotated_data")
+        with held("fit") as fitting, held("assess"):
+            self.tick(before[0], False)
+            after = self.kept()
+            self.assertEqual(set(self.shown(Column.STABILITY)), {""})
+            self.assertNotIn("Checking", self.heading())
+        self.assertFalse(fitting.is_set())
+        self.assertEqual(sorted(name[0] for name in after), list("abc"))
+        self.assertNotIn(before[0], after)
+        self.assertIn("never kept", self.cell(before[0], Column.NOTE).data())
+        self.assertIs(self.output("annotated_data"), annotated)
+        self.assertEqual(names_of(self.output("preprocessor")(questionnaire()).domain), after)
+        self.finish()
+        self.assertEqual((self.output("scores").get_column("Stability") >= 0).sum(), 3)
+
+        self.widget.results.table.clicked.emit(self.cell(before[0], Column.ACTION))
+        self.assertEqual(self.kept(), before)
+
+    def test_marks_go_by_name_and_one_click_clears_them(self):
+        self.keep_best(3)
+        self.send(planted())
+        plain = self.kept()
+        self.tick("noise 2")
+        self.tick(plain[0], False)
+        self.send(planted()[:, ::-1])
+        self.assertEqual(self.kept()[0], "noise 2")
+        self.assertLess(set(self.kept()[1:]), REAL - {plain[0]})
+        self.assertEqual(self.output("scorer").parameters["always"], ("noise 2",))
+        self.send(planted()[:, 3:])
+        self.finish()
+        self.assertIn(
+            'always, but not among this table\'s features: "noise 2"', self.told("Warning")
+        )
+        self.widget.results.clear_button.click()
+        self.send(planted())
+        self.assertEqual((self.kept(), self.told("Warning")), (plain, ""))
+
+    def test_forbidding_everything_sends_nothing_and_says_so(self):
+        self.send(Table("iris"))
+        self.finish()
+        for name in self.shown():
+            self.tick(name, False)
+        self.assertIsNone(self.output("reduced_data"))
+        self.assertIn("No feature is left", self.told("Warning"))
+        self.finish()
+        self.assertIn("No features are kept", self.report())
+
+    def test_adjusting(self):
+        self.keep_best(4)
+        self.send(batched())
+        self.assertNotEqual(set(self.kept()), REAL)
+        self.adjust_for("site")
+        self.assertEqual(set(self.kept()), REAL)
+        self.assertEqual(
+            set(names_of(self.output("preprocessor")(batched()).domain.attributes)), REAL
+        )
+        self.send(planted())
+        self.assertEqual(set(self.kept()), REAL)
+        self.assertIn('Not adjusted for "site"', self.told("Warning"))
+        self.adjust_for("(Nothing)")
+        self.finish()
+        self.assertEqual(self.told("Warning"), "")
+
+    def test_the_menu_of_a_row_adjusts_for_it(self):
+        self.keep_best(20)
+        self.send(batched("feature"))
+        self.assertIn("site", self.kept())
+        menu = self.widget.results.table.menu_for(0)
+        next(action for action in menu.actions() if "Adjust" in action.text()).trigger()
+        self.assertNotIn("site", self.kept())
+        self.assertEqual(self.widget.adjust_box.combo.currentText(), "site")
+        self.assertEqual(self.cell("site", Column.NOTE).data(), "adjusted for")
+
+    def test_the_hint_on_overall_size_goes_once_it_is_taken(self):
+        rng = np.random.default_rng(0)
+        self.send(table_of(rng.poisson(rng.lognormal(3, 0.7, (100, 1)) * np.ones(60))))
+        self.finish()
+        self.assertIn("Overall size", self.told("Information"))
+        self.widget.adjust_box.size_box.click()
+        self.finish()
+        self.assertNotIn("Overall size", self.told("Information"))
+        self.assertTrue(self.widget.analysis.ranking.selector.adjust_size)
+
+    def test_twenty_interruptions_keep_no_table_alive(self):
+        tables = []
+        for turn in range(20):
+            with held(["fit", "assess"][turn % 2]) as reached:
+                data = planted()
+                tables += [weakref.ref(data), weakref.ref(data.X)]
+                self.send(data)
+                self.wait_for(reached.is_set)
+                if turn % 3:
+                    self.widget.run_button.click()
+        del data
+        self.send(noise())
+        self.finish()
+        QApplication.sendPostedEvents(None, QEvent.DeferredDelete)
+        gc.collect()
+        self.assertEqual([table for table in tables if table() is not None], [])
+
+
+class TestTabs(jgefw_case.Case):
+    def tabs_for(self, data):
+        self.send(data)
+        self.finish()
+        tabs = self.widget.results.tabs
+        return {tabs.tabText(i) for i in range(tabs.count()) if tabs.isTabVisible(i)}
+
+    def test_a_tab_with_nothing_to_show_is_hidden(self):
+        self.assertEqual(self.tabs_for(planted()), {"Features", "Themes", "Groups"})
+        self.assertIn("Positions", self.tabs_for(spectra()))
+        self.widget.results.tabs.setCurrentIndex(3)
+        self.assertEqual(self.tabs_for(noise()), {"Features"})
+        self.assertEqual(self.widget.results.tabs.currentIndex(), 0)
+
+    def test_kept_pixels_are_marked_at_the_width_that_is_set(self):
+        self.keep_best(1)
+        self.send(table_of(load_digits().data[:300]))
+        [name] = self.kept()
+        tab, pixel = self.widget.results.positions, int(name[1:])
+        self.assertEqual(tab.width_spin.value(), 8)
+        for width in 8, 16:
+            tab.width_spin.setValue(width)
+            point = QPointF(pixel % width + 0.5, pixel // width + 0.5)
+            self.assertTrue(tab.plot.tooltip_at(point).startswith(f"{name} (kept)"))
+            self.assertTrue(tab.plot.plotItem.items[-1].path().contains(point))
+
+    def test_copying_gives_the_kept_rows_as_text(self):
+        self.keep_best(2)
+        self.send(planted())
+        kept = self.kept()
+        QTest.keyClick(self.widget.results.table, Qt.Key_C, Qt.ControlModifier)
+        lines = QApplication.clipboard().text().splitlines()
+        self.assertEqual([line.split("\t")[1] for line in lines], ["Feature", *kept])
+
+    def test_long_names_get_room_and_new_data_keeps_dragged_widths_but_not_the_scroll(self):
+        table = self.widget.results.table
+        self.widget.resize(1300, 600)
+        self.widget.show()
+        names = [f"How often do you feel like this at work, number {j}?" for j in range(60)]
+        self.tabs_for(table_of(noise(80, 60).X, names))
+        self.assertGreater(
+            table.columnWidth(Column.FEATURE), table.fontMetrics().horizontalAdvance(names[0])
+        )
+        table.horizontalHeader().resizeSection(Column.FEATURE, 123)
+        table.scrollToBottom()
+        self.assertGreater(table.verticalScrollBar().value(), 0)
+        self.tabs_for(noise(80, 60))
+        self.assertEqual(table.columnWidth(Column.FEATURE), 123)
+        self.assertEqual(table.verticalScrollBar().value(), 0)
+
+    def test_the_report_has_every_kept_feature_and_the_settings_of_the_run_shown(self):
+        self.keep_best(120)
+        self.send(noise(40, 130))
+        self.finish()
+        self.widget.controls.auto_apply.click()
+        self.widget.adjust_box.size_box.click()
+        report = self.report()
+        self.assertTrue(all(f"<td>{name}</td>" in report for name in self.kept()))
+        self.assertNotIn("overall size", report)
+
+    def test_the_report_goes_from_the_summary_to_the_settings(self):
+        self.tabs_for(planted())
+        report = self.report()
+        titles = "Summary", "Kept features", "Themes", "What is lost", "Groups", "Settings"
+        places = [report.index(f"<h2>{title}</h2>") for title in titles]
+        self.assertEqual((places, report.count("<img")), (sorted(places), 2))
