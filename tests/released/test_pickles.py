@@ -24,8 +24,8 @@ KEPT_BY_RIVALS = {
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
 
 
-def load(name):
-    return pickle.loads((Path(__file__).parent / "version-1" / f"{name}.pickle").read_bytes())
+def load(name, version=1):
+    return pickle.loads((Path(__file__).parent / f"version-{version}/{name}.pickle").read_bytes())
 
 
 def test_a_fitted_jgefw_keeps_its_choice_and_can_be_fitted_again():
@@ -48,3 +48,19 @@ def test_the_scorer_and_the_preprocessor_keep_their_parameters():
     assert repr(scorer) == "JGEFWScorer(include=('id',), n_neighbors=5)"
     assert len(set(scorer(zoo))) == 16
     assert len(preprocessor(zoo).domain.attributes) == 5
+
+
+def test_the_scorer_and_the_preprocessor_keep_their_marks_and_adjustments():
+    scorer, preprocessor = load("scorer", 2), load("preprocessor", 2)
+    heart = Table("heart_disease")
+    marks = {"always": ("cholesterol",), "never": ("max HR",)}
+    assert scorer.parameters == marks | {"adjust_for": ("gender",), "adjust_size": True}
+    assert heart.domain[int(scorer(heart).argmax())].name == "cholesterol"
+    kept = [feature.name for feature in preprocessor(heart).domain.attributes]
+    assert kept[0] == "cholesterol" and not {"max HR", "gender"} & set(kept)
+
+
+@pytest.mark.parametrize("name", ["plain", "adjusted"])
+def test_cluster_assigns_rows_as_it_did(name):
+    domain, groups = load("clusters", 2)[name]
+    assert Table("heart_disease").transform(domain).get_column("Cluster").tolist() == groups

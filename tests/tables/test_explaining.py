@@ -110,6 +110,14 @@ def test_an_image_is_found_by_its_values():
     assert find_positions(inspect_columns(table_of(blurred.reshape(100, -1)))).width == 10
 
 
-@pytest.mark.parametrize("data", [noise(80, 64), table_of(spectra().X), Table("brown-selected")])
+def traits_in_turn():
+    rng = np.random.default_rng(0)
+    traits = rng.normal(size=(500, 5)) + rng.normal(size=(500, 1))
+    return table_of(np.tile(traits, 10) + rng.normal(size=(500, 50)))
+
+
+@pytest.mark.parametrize(
+    "data", [noise(80, 64), traits_in_turn(), table_of(spectra().X), Table("brown-selected")]
+)
 def test_other_tables_have_no_positions(data):
     assert find_positions(inspect_columns(data)) is None

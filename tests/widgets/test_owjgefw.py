@@ -7,6 +7,8 @@ from unittest.mock import patch
 import numpy as np
 import scipy.sparse as sp
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
+from orangecanvas.registry import InputSignal, OutputSignal
+from orangecanvas.scheme.link import compatible_channels
 from orangecanvas.scheme.readwrite import literal_dumps
 
 from orangecontrib.jgefw import JGEFW
@@ -132,6 +134,11 @@ class TestOutputs(jgefw_case.Case):
                     np.testing.assert_equal(getattr(table, part), getattr(data, part))
                 np.testing.assert_equal(table.metas[:, :1], metas)
             self.assertIn("weights are ignored", self.told("Information"))
+
+    def test_annotated_data_can_be_linked_to_an_input_of_a_subclass(self):
+        output = OWJGEFW.Outputs.annotated_data
+        source = OutputSignal(output.name, output.type, flags=output.flags)
+        self.assertTrue(compatible_channels(source, InputSignal("Corpus", Subclass, "set_corpus")))
 
     def test_a_large_sql_table_is_refused(self):
         self.send(planted())
@@ -319,7 +326,7 @@ class TestChoice(jgefw_case.Case):
         self.freeze_real()
         self.send(planted()[:, :11])
         self.finish()
-        self.assertEqual(self.widget.results.clear_button.text(), "Remove 1 missing")
+        self.assertEqual(self.widget.results.clear_button.text(), "Remove 1 Missing")
         self.widget.results.clear_button.click()
         self.finish()
         self.assertEqual(self.told("Warning"), "")

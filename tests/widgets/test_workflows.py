@@ -178,3 +178,17 @@ def test_apply_domain_assigns_new_rows(tmp_path):
         workflow.settle()
         groups = workflow.received("Data Table", "Data").get_column("Cluster").reshape(3, 30)
         assert sorted(np.median(groups, axis=1)) == [0, 1, 2]
+
+
+@in_canvas
+def test_settings_of_version_2_are_understood():
+    with Workflow.load(Path(__file__).parents[1] / "released/version-2/steered.ows") as workflow:
+        widget, kept = workflow.widget("JGEFW"), arrived(workflow)
+        assert kept[0] == "cholesterol" and not {"max HR", "gender"} & set(kept)
+        assert widget.keep_box.buttons[3].isChecked() and widget.image_width == 4
+        assert widget.adjust_box.combo.currentText() == "gender"
+        fitted = widget.analysis.ranking.selector
+        assert (fitted.n_clusters, fitted.n_neighbors, fitted.adjust_size) == (2, 10, True)
+        widget.keep_box.buttons[2].click()
+        workflow.settle()
+        assert arrived(workflow) == ["max HR", "thal"]

@@ -75,10 +75,12 @@ def _image_width(centred: np.ndarray) -> int:
     def likeness(lag: int) -> float:
         return np.einsum("ij,ij->", unit[:, lag:], unit[:, :-lag]) * d / (d - lag)
 
-    if likeness(1) < _MIN_LIKENESS:
+    if likeness(1) < _MIN_PEAK:
         return 0
     widths = [w for w in range(max(_MIN_SIDE, math.isqrt(d // 4)), 2 * math.isqrt(d)) if d % w == 0]
     width = max(widths, key=likeness, default=0)
-    if width and likeness(width) >= max(_MIN_LIKENESS, likeness(width // 2) + _MIN_PEAK):
-        return width
-    return 0
+    if not width:
+        return 0
+    # Questions on traits that take turns are as alike two rounds apart as one.
+    floor = max(_MIN_LIKENESS, likeness(width // 2) + _MIN_PEAK, 1.05 * likeness(2 * width))
+    return width if likeness(width) >= floor else 0

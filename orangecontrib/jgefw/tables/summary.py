@@ -12,7 +12,9 @@ from .notices import counted, listed, quoted, shortened
 from .profiles import describe_groups
 from .ranking import Ranking
 
-MAX_MEMBERS = 12
+# Members are listed until their names fill about two lines.
+MEMBERS = (3, 20)
+MEMBERS_LENGTH = 100
 STEADY = 0.7
 # Hennig's (2007) customary bounds on a group's mean Jaccard index.
 RECURS_WELL, RECURS = 0.75, 0.5
@@ -68,7 +70,7 @@ def loss(analysis: Analysis, explanation: Explanation) -> str:
     if not len(shares):
         return "No scored feature is dropped."
     return (
-        f"Of the {counted(len(shares), 'dropped feature')}, the kept ones recover "
+        f"Of the {counted(len(shares), 'feature')} scored but not kept, the kept ones recover "
         f"{shares.mean():.0%} on average."
     )
 
@@ -81,8 +83,10 @@ def summarise_themes(ranking: Ranking, kept: list[int]) -> list[ThemeSummary]:
         members = themes.members(theme)
         names = [
             shortened(variables[i].name) + " (-)" * bool(themes.sign[i] < 0)
-            for i in members[:MAX_MEMBERS]
+            for i in members[: MEMBERS[1]]
         ]
+        fitting = np.cumsum([len(name) + 2 for name in names]) <= MEMBERS_LENGTH
+        del names[max(MEMBERS[0], int(fitting.sum())) :]
         rest = f" and {len(members) - len(names):,} more" * (len(members) > len(names))
         representative = variables[best if best >= 0 else members[0]].name
         n_kept = int((of_kept == theme).sum())

@@ -125,7 +125,7 @@ class OWJGEFW(OWWidget):
         self.mainArea.layout().addWidget(results)
 
     def sizeHint(self) -> QSize:
-        return QSize(max(1040, self.fontMetrics().horizontalAdvance("n" * 130)), 680)
+        return QSize(max(1120, self.fontMetrics().horizontalAdvance("n" * 140)), 640)
 
     @property
     def analysis(self) -> Analysis | None:

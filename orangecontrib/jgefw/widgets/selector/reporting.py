@@ -73,7 +73,9 @@ def _explain(widget: OWWidget, analysis: Analysis, explanation: Explanation) -> 
         _table(
             widget, "", ["Feature", "Note"], ([variables[j].name, analysis.notes[j]] for j in lost)
         )
-    some = f"These {MAX_LOST} are recovered least. " * (len(dropped) > MAX_LOST)
+    some = f"The {MAX_LOST} least recovered are listed, with noise last. " * (
+        len(dropped) > MAX_LOST
+    )
     widget.report_caption(some + wording.RECOVERY_MEANING)
 
     if groups := summary.summarise_groups(analysis):

@@ -1,6 +1,7 @@
 """The main area of the JGEFW widget: the headline, the tabs and the two plots."""
 
 from AnyQt.QtCore import QEvent, QObject, Qt
+from AnyQt.QtGui import QPalette
 from AnyQt.QtWidgets import (
     QHBoxLayout,
     QLabel,
@@ -18,7 +19,7 @@ from ...tables import summary, wording
 from ...tables.analysis import Analysis
 from ...tables.choice import Keep, Wish
 from ...tables.frozen import without_lacking
-from ...tables.notices import listed
+from ...tables.notices import counted, listed
 from ..common.plotting import Plot, plain_tooltip
 from .positions_tab import PositionsTab
 from .score_model import Rows, ScoreModel
@@ -45,6 +46,10 @@ class ResultsView(QWidget):
         self.table = ScoreView(self.model)
         self.themes, self.groups, self.positions = ThemesTab(), GroupsTab(), PositionsTab()
         self.filter = QLineEdit(placeholderText="Filter...", clearButtonEnabled=True)
+        # Orange's dark palettes leave the placeholder black.
+        palette = QPalette()
+        palette.setColor(QPalette.PlaceholderText, Qt.gray)
+        self.filter.setPalette(palette)
         self.filter.textChanged.connect(self.model.set_filter)
         self.clear_button = QToolButton(visible=False)
         self.tabs = self._make_tabs()
@@ -97,12 +102,12 @@ class ResultsView(QWidget):
         lines = []
         if wish.mode != Keep.THESE:
             marks = {"always": wish.always, "never": wish.never}
-            label = "Clear " + ", ".join(f"{len(n):,} {mark}" for mark, n in marks.items() if n)
+            label = f"Clear {counted(len(wish.always) + len(wish.never), 'Mark')}"
             lines = [f"{mark.title()} kept: {listed(n, 20)}" for mark, n in marks.items() if n]
         elif analysis and analysis.choice:
             present = set(without_lacking(list(wish.frozen), analysis.data.domain))
             lacking = [entry[0] for entry in wish.frozen if entry not in present]
-            label = f"Remove {len(lacking):,} missing"
+            label = f"Remove {len(lacking):,} Missing"
             lines = [f"Take off the frozen list: {listed(lacking, 20)}"] if lacking else []
         self.clear_button.setVisible(bool(lines))
         if lines:

@@ -87,7 +87,6 @@ class RecoveryPlot(Plot):
         self.plotItem.clear()
         choice, explanation = self._choice, self._explanation
         self.plotItem.getAxis("left").setStyle(showValues=explanation is not None)
-        self.setLabel("bottom", "Features kept")
         self._caption.setText("")
         if not (choice and explanation and len(explanation.curve)):
             return
@@ -98,7 +97,6 @@ class RecoveryPlot(Plot):
         self.add_curve(np.array([count]), np.array([share]), self.color(1)).setSymbolSize(10)
         self.setXRange(0, max(n, count), padding=0.03)
         self.setYRange(0, max(percents.max(), share, MIN_PERCENT_IN_VIEW), padding=0.06)
-        self.setLabel("bottom", "Features kept (drag the line)")
         self.cut.setPen(pg.mkPen(self.text_color(), width=1, style=Qt.DashLine))
         self.cut.setHoverPen(pg.mkPen(self.color(1), width=3))
         self.cut.setBounds((min(count, 1), max(n, count)))
@@ -112,7 +110,10 @@ class RecoveryPlot(Plot):
         ranking = explanation.ranking
         name = ranking.columns.data.domain.attributes[ranking.allowed[i]].name
         share = f"{explanation.curve[i]:.0%} of the table"
-        return f"With the best {counted(i + 1, 'feature')}: {share}\nThe last of them is {name}."
+        return (
+            f"With the best {counted(i + 1, 'feature')}: {share}\nThe last of them is {name}.\n"
+            "Drag the line to keep more or fewer."
+        )
 
     def _place_cut(self, count: int, percent: float | None = None) -> None:
         if percent is None and self._explanation:

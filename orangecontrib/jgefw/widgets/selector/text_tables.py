@@ -8,7 +8,6 @@ from AnyQt.QtGui import (
     QColor,
     QKeyEvent,
     QKeySequence,
-    QResizeEvent,
     QStandardItem,
     QStandardItemModel,
 )
@@ -83,6 +82,7 @@ class TextTable(CopyingView):
         self.setVerticalScrollMode(QTableView.ScrollPerPixel)
         self.horizontalHeader().setDefaultAlignment(Qt.AlignLeft | Qt.AlignVCenter)
         self.horizontalHeader().setSectionsClickable(False)
+        self.horizontalHeader().sectionResized.connect(self._fit_rows)
 
     def set_cells(self, headers: Sequence[str], cells: Iterable[Sequence[str]]) -> None:
         cells = list(cells)
@@ -99,13 +99,11 @@ class TextTable(CopyingView):
                 self.items.setItem(row, column, item)
         width = self.fontMetrics().horizontalAdvance
         for column, texts in enumerate(zip(headers, *cells, strict=True)):
-            self.setColumnWidth(column, min(max(map(width, texts)), width("n" * 30)) + 20)
+            self.setColumnWidth(
+                column, min(max(map(width, texts)), width("n" * (30 if self._wrapped else 50))) + 20
+            )
         if self._wrapped is not None:
             self.horizontalHeader().setSectionResizeMode(self._wrapped, QHeaderView.Stretch)
-        self._fit_rows()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
         self._fit_rows()
 
     def _fit_rows(self) -> None:
