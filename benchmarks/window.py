@@ -45,7 +45,7 @@ def actions(widget: OWJGEFW, data: Table) -> Iterator[tuple[str, Action]]:
         title = results.tabs.tabText(tab)
         yield f"Open the tab {title}", partial(results.tabs.setCurrentIndex, tab)
     yield "Untick a feature", untick
-    yield "Keep the best 1,000", partial(keep.spin.setValue, 1000)
+    yield "Keep the best 100", partial(keep.spin.setValue, 100)
     yield "Freeze them", keep.buttons[Keep.THESE].click
     yield "Untick a frozen feature", untick
     yield "One per theme", keep.buttons[Keep.ONE_PER_THEME].click

@@ -71,8 +71,8 @@ class Case(base.WidgetTest):
 
 @contextmanager
 def held(step):
-    """Keep the worker inside "fit" or "assess" until the block ends; yields an Event set there."""
-    name = {"fit": "fit_in_full", "assess": "assess_fit"}[step]
+    """Keep the worker inside this step until the block ends; yields an Event set there."""
+    name = {"fit": "fit_in_full", "assess": "assess_fit", "recover": "recover"}[step]
     original, reached, released = getattr(ranking, name), threading.Event(), threading.Event()
 
     def wait_then_run(*arguments, **keywords):

@@ -2,6 +2,7 @@
 
 import gc
 import weakref
+from unittest.mock import patch
 
 import numpy as np
 from AnyQt.QtCore import QEvent, QPointF, Qt
@@ -10,6 +11,7 @@ from AnyQt.QtWidgets import QApplication
 from Orange.data import Table
 from sklearn.datasets import load_digits
 
+from orangecontrib.jgefw.tables import choice
 from orangecontrib.jgefw.widgets.selector.controls import ONE_PER_THEME
 from orangecontrib.jgefw.widgets.selector.score_model import Column
 from tests.sample_tables import REAL, names_of, noise, planted, table_of
@@ -105,6 +107,19 @@ class TestSteering(jgefw_case.Case):
         self.finish()
         self.assertNotIn("Overall size", self.told("Information"))
         self.assertTrue(self.widget.analysis.ranking.selector.adjust_size)
+
+    def test_a_choice_that_is_slow_to_explain_goes_out_first(self):
+        self.keep_best(2)
+        self.send(planted())
+        self.finish()
+        with patch.object(choice, "SLOW_RECOVERY", 100), held("recover"):
+            self.keep_best(5)
+            reduced = self.output("reduced_data")
+            self.assertEqual((len(reduced.domain.attributes), self.output("scores")), (5, None))
+            self.assertIn("5 features are kept", self.heading())
+        self.finish()
+        self.assertIs(self.output("reduced_data"), reduced)
+        self.assertEqual(self.output("scores").get_column("Selected").sum(), 5)
 
     def test_twenty_interruptions_keep_no_table_alive(self):
         tables = []

@@ -1,6 +1,6 @@
 """Everything that is known about one table so far. Each step replaces the whole."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -76,8 +76,10 @@ class Analysis:
             return self.explanation.notes
         return column_notes(self.columns) if self.columns else [""] * self.data.X.shape[1]
 
-    def chosen(self, wish: Wish, report: Reporter = SILENT) -> Choice:
-        return choose(self.data, self.columns, self.ranking, wish, self.choice, report)
+    def chosen(
+        self, wish: Wish, report: Reporter = SILENT, preview: Callable[[Choice], None] | None = None
+    ) -> Choice:
+        return choose(self.data, self.columns, self.ranking, wish, self.choice, report, preview)
 
     def with_choice(self, choice: Choice) -> "Analysis":
         ranking = choice.explanation.ranking if choice.explanation else self.ranking

@@ -1,5 +1,7 @@
 """Which features are kept, and what that means. Choosing anew needs no refit."""
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
@@ -18,6 +20,8 @@ from .profiles import Profile, profile_groups
 from .ranking import Ranking, feature_indices
 
 MIN_CURVE = 60
+# Measuring recovery costs the features times the square of those kept. This much takes seconds.
+SLOW_RECOVERY = 1e9
 
 
 class Keep(IntEnum):
@@ -69,8 +73,12 @@ def choose(
     wish: Wish,
     before: Choice | None = None,
     report: Reporter = SILENT,
+    preview: Callable[[Choice], None] | None = None,
 ) -> Choice:
-    """What the choice `before` has worked out from the same fit is used again."""
+    """What the choice `before` has worked out from the same fit is used again.
+
+    If explaining the choice will be slow, `preview` gets it first.
+    """
     if ranking is not None:
         ranking = ranking.steered(wish.always, wish.never, report.part(0, 0.3))
     if wish.mode == Keep.THESE and before and before.wish == wish:
@@ -86,6 +94,8 @@ def choose(
         choice = _ranked_choice(ranking, wish)
     if ranking is None:
         return choice
+    if preview and len(choice.kept) > _affordable(ranking):
+        preview(replace(choice, explanation=None))
     return replace(choice, explanation=_explain(ranking, choice, before, report.part(0.3, 1)))
 
 
@@ -118,16 +128,22 @@ def _ranked_choice(ranking: Ranking, wish: Wish) -> Choice:
     return Choice(wish, kept, reduced, tuple(notices))
 
 
+def _affordable(ranking: Ranking) -> int:
+    return int(math.sqrt(SLOW_RECOVERY / ranking.n_features))
+
+
 def _explain(
     ranking: Ranking, choice: Choice, before: Choice | None, report: Reporter
 ) -> Explanation:
     kept, known = choice.kept, before.explanation if before else None
-    best = ranking.allowed[: max(MIN_CURVE, 3 * len(kept))]
-    if known and known.ranking is ranking and len(known.curve) >= min(len(best), 1.5 * len(kept)):
+    recovery = ranking.recover(kept, report.part(0, 0.4))
+    best = ranking.allowed[: max(MIN_CURVE, min(3 * len(kept), _affordable(ranking)))]
+    if len(kept) >= len(best) and kept == ranking.allowed[: len(kept)].tolist():
+        curve = recovery.curve
+    elif known and known.ranking is ranking and len(known.curve) >= min(len(best), 1.5 * len(kept)):
         curve = known.curve
     else:
-        curve = ranking.recover(best, report.part(0, 0.5)).curve
-    recovery = ranking.recover(kept, report.part(0.5, 0.9))
+        curve = ranking.recover(best, report.part(0.4, 0.9)).curve
     notes = feature_notes(ranking, recovery, choice.wish.mode == Keep.THESE)
     report(0.95)
     return Explanation(ranking, recovery, curve, notes, profile_groups(ranking, kept))

@@ -173,7 +173,8 @@ class OWJGEFW(OWWidget):
 
     def _freeze(self) -> None:
         variables = self.results.model.rows.variables
-        self.frozen = freeze([variables[j] for j in self.analysis.kept]) if self.analysis else []
+        choice = self._session.preview or self.analysis
+        self.frozen = freeze([variables[j] for j in choice.kept]) if choice else []
         self.keep_mode = THESE
         self._rechoose()
 
@@ -267,6 +268,8 @@ class OWJGEFW(OWWidget):
     def _refresh(self) -> None:
         session, analysis = self._session, self.analysis
         self.results.show_analysis(analysis, session.wish, self.image_width, bool(self.task))
+        if session.preview:
+            self.results.show_preview(session.preview.kept)
         show_notices(self, analysis.notices() if analysis else [])
         self.Information.frozen(shown=self.keep_mode == THESE and bool(analysis and analysis.kept))
         self._refresh_controls()

@@ -1,5 +1,7 @@
 """The main area of the JGEFW widget: the headline, the tabs and the two plots."""
 
+from dataclasses import replace
+
 from AnyQt.QtCore import QEvent, QObject, Qt
 from AnyQt.QtGui import QPalette
 from AnyQt.QtWidgets import (
@@ -97,6 +99,11 @@ class ResultsView(QWidget):
         )
         self._show_tabs(analysis, image_width, running)
         self._show_plots(analysis)
+
+    def show_preview(self, kept: list[int]) -> None:
+        """The new ticks, while the rest still describes the choice before."""
+        self.model.set_rows(replace(self.model.rows, chosen=frozenset(kept)))
+        self.headline.setText(f"{len(kept):,} features are kept. Measuring what they recover...")
 
     def _show_clear_button(self, analysis: Analysis | None, wish: Wish) -> None:
         lines = []

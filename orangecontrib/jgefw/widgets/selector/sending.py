@@ -52,6 +52,10 @@ class Sender:
     def deliver(self, session: Session) -> bool:
         """Send what has become known. False if widgets downstream should wait for more."""
         analysis = session.analysis
+        if self._is_owed and session.preview is not None:
+            self._send_choice(session.preview)
+            self._withdraw_scores()
+            return True
         if self._is_owed and not session.has_chosen:
             # A frozen list that has gone out is not changed by the ranking's arrival.
             return self._choice is not None and self._is_frozen(session.wish)
@@ -60,10 +64,14 @@ class Sender:
         self._is_owed = self._is_owed and session.is_fitting
         if analysis is not None and self._choice is not None and self._choice.explanation:
             self._send_details(analysis.with_choice(self._choice))
-        elif self._scored is not None:
+        else:
+            self._withdraw_scores()
+        return not self._is_owed or self._is_frozen(session.wish)
+
+    def _withdraw_scores(self) -> None:
+        if self._scored is not None:
             self._scored = None
             self._outputs.scores.send(None)
-        return not self._is_owed or self._is_frozen(session.wish)
 
     def _is_frozen(self, wish: Wish) -> bool:
         return wish.mode == Keep.THESE and self._choice is not None and self._choice.wish == wish

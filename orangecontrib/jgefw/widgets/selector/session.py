@@ -7,8 +7,7 @@ that a tick or a new count neither waits for the check nor interrupts the fit.
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass, replace
 from typing import Any
 
 from AnyQt.QtCore import QObject, Signal
@@ -19,10 +18,15 @@ from ...evaluation.assessment import Assessment
 from ...progress import Progress, Reporter, Terms
 from ...tables.analysis import Analysis, Setup, fit_steps
 from ...tables.choice import Choice, Wish
-from ...tables.ranking import Marks
+from ...tables.ranking import Marks, Ranking
 from ..common.background import Releasing
 
 SECONDS_BETWEEN_REPORTS = 0.1
+
+
+@dataclass(frozen=True)
+class _Preview:
+    choice: Choice
 
 
 class Session(QObject):
@@ -34,6 +38,7 @@ class Session(QObject):
         super().__init__(parent)
         self.analysis: Analysis | None = None
         self.wish = Wish()
+        self.preview: Choice | None = None  # the choice for `wish`, while it is being explained
         self.is_fitting = False
         self._is_stopped = False
         # A wish, and whether there was a ranking to go by.
@@ -60,7 +65,7 @@ class Session(QObject):
         self.wish = wish
         self._slow.cancel()
         self._quick.cancel()
-        self._choosing = self._chosen = self._checking = None
+        self._choosing = self._chosen = self._checking = self.preview = None
         self.analysis = None if data is None else Analysis(data, setup)
         self.is_fitting, self._is_stopped = data is not None, False
         if data is not None:
@@ -85,7 +90,7 @@ class Session(QObject):
             worker.cancel()
         for worker in self._slow, self._quick:
             worker.shutdown()
-        self.analysis = None
+        self.analysis = self.preview = None
 
     def _question(self) -> tuple[Wish, bool]:
         return self.wish, self.analysis is not None and self.analysis.ranking is not None
@@ -99,10 +104,10 @@ class Session(QObject):
     def _start_choice(self, analysis: Analysis) -> None:
         if self.has_chosen:
             self._quick.cancel()
-            self._choosing = None
+            self._choosing = self.preview = None
         elif self._choosing != self._question() and (analysis.columns or not self.is_fitting):
-            self._choosing = self._question()
-            self._quick.start(_run, partial(analysis.chosen, self.wish), False)
+            self._choosing, self.preview = self._question(), None
+            self._quick.start(_choose, analysis, self.wish)
 
     def _start_check(self, analysis: Analysis) -> None:
         ranking = analysis.ranking
@@ -113,7 +118,7 @@ class Session(QObject):
             self._checking = None
         elif self._checking != ranking.marks:
             self._checking = ranking.marks
-            self._slow.start(_run, ranking.assess, True)
+            self._slow.start(_check, ranking)
 
     def _on_result(self, result: Progress | Analysis | Assessment) -> None:
         if isinstance(result, Progress):
@@ -128,8 +133,12 @@ class Session(QObject):
             self.is_fitting = not (result.ranking or result.refusal)
         self._advance()
 
-    def _on_choice(self, choice: Choice) -> None:
+    def _on_choice(self, choice: Choice | _Preview) -> None:
         assert self.analysis is not None
+        if isinstance(choice, _Preview):
+            self.preview = choice.choice
+            self.changed.emit()
+            return
         self.analysis = self.analysis.with_choice(choice)
         self._chosen, self._choosing = self._choosing, None
         self._advance()
@@ -174,16 +183,21 @@ class _Worker(QObject, Releasing):
 
 
 def _fit(data: Table, setup: Setup, state: TaskState) -> Analysis:
-    steps = fit_steps(data, setup, _reporter(state, True))
+    steps = fit_steps(data, setup, _reporter(state))
     state.set_partial_result(next(steps))
     return next(steps)
 
 
-def _run(step: Callable[[Reporter], Any], is_shown: bool, state: TaskState) -> Any:
-    return step(_reporter(state, is_shown))
+def _choose(analysis: Analysis, wish: Wish, state: TaskState) -> Choice:
+    report = Reporter(lambda _: state.is_interruption_requested())
+    return analysis.chosen(wish, report, lambda choice: state.set_partial_result(_Preview(choice)))
 
 
-def _reporter(state: TaskState, is_shown: bool) -> Reporter:
+def _check(ranking: Ranking, state: TaskState) -> Assessment:
+    return ranking.assess(_reporter(state))
+
+
+def _reporter(state: TaskState) -> Reporter:
     reported_at = 0.0
     history: tuple[Terms, ...] = ()
 
@@ -192,7 +206,7 @@ def _reporter(state: TaskState, is_shown: bool) -> Reporter:
         is_first_iteration = bool(progress.history) and not history
         history = progress.history or history
         is_due = time.monotonic() > reported_at + SECONDS_BETWEEN_REPORTS
-        if is_shown and (is_due or is_first_iteration):
+        if is_due or is_first_iteration:
             reported_at = time.monotonic()
             state.set_partial_result(replace(progress, history=history))
         return state.is_interruption_requested()
