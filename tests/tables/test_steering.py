@@ -79,6 +79,17 @@ def test_cluster_puts_new_rows_into_the_same_groups(role):
     assert (batched(role, seed=1).transform(domain).get_column("Cluster") == groups).mean() > 0.95
 
 
+@pytest.mark.parametrize("has_sparse_metas", [False, True])
+def test_annotating_leaves_the_input_alone(has_sparse_metas):
+    data = batched().to_sparse(sparse_metas=has_sparse_metas)
+    data.name, data.attributes = "batches", {"source": "lab"}
+    annotated = annotated_table(analyse(data, Setup((), {"n_clusters": 2})).ranking)
+    assert (annotated.name, annotated.attributes) == (data.name, data.attributes)
+    assert (data.metas.shape[1], len(data.domain.metas), annotated.metas.shape[1]) == (1, 1, 2)
+    np.testing.assert_equal(annotated.get_column("site"), data.get_column("site"))
+    assert set(annotated.get_column("Cluster")) == {0, 1}
+
+
 def test_cluster_copes_with_odd_new_rows():
     data = planted()
     annotated = annotated_table(analyse(data, Setup((), {"n_clusters": 3})).ranking)

@@ -40,6 +40,15 @@ class TestDisplay(jgefw_case.Case):
         colors = {image.pixelColor(cell.left() + 20, y).name() for y in range(cell.bottom())}
         self.assertIn(self.widget.results.recovery.color().name(), colors)
 
+    def test_sorting_by_text(self):
+        self.send(with_columns(planted(), Zed=np.ones(90)))
+        self.finish()
+        self.widget.results.table.sortByColumn(Column.FEATURE, Qt.DescendingOrder)
+        self.assertEqual(self.shown(), sorted(self.shown(), key=str.casefold, reverse=True))
+        self.widget.results.table.sortByColumn(Column.NOTE, Qt.AscendingOrder)
+        notes = self.shown(Column.NOTE)
+        self.assertEqual(notes, sorted(notes, key=lambda note: (not note, note)))
+
     def test_filtering_hides_rows_but_keeps_the_choice(self):
         self.keep_best(4)
         self.send(planted())

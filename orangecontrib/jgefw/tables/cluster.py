@@ -12,7 +12,6 @@ from ..methods.jgefw.groups import Assigner
 from .inspection.blocks import rows_with_values
 from .inspection.recoding import Reader
 from .nuisance import Appended
-from .outputs import derived_table
 from .ranking import Ranking
 
 
@@ -52,14 +51,19 @@ def annotated_table(ranking: Ranking) -> Table:
     data, groups = ranking.columns.data, ranking.fit.groups
     column = np.full(len(data), np.nan)
     column[ranking.matrix.rows] = groups.labels
-    plain = DiscreteVariable(
-        get_unique_names(data.domain, "Cluster"), [group_name(i) for i in range(groups.count)]
+    domain = data.domain
+    taken = [v.name for v in (*domain.variables, *domain.metas) if v.name.startswith("Cluster")]
+    cluster = DiscreteVariable(
+        get_unique_names(taken, "Cluster"),
+        [group_name(i) for i in range(groups.count)],
+        compute_value=GroupOf(ranking.matrix.reader, ranking.appended, groups.assigner),
     )
-    table = derived_table(data, data.domain.attributes, (*data.domain.metas, plain))
-    with table.unlocked(table.metas):
-        table.set_column(plain, column)
-    # Given to the variable at first, this would assign every row a second time.
-    cluster = plain.copy(GroupOf(ranking.matrix.reader, ranking.appended, groups.assigner))
-    domain = table.domain
-    table.domain = Domain(domain.attributes, domain.class_vars, (*domain.metas[:-1], cluster))
+    # `transform` would assign every row a second time, and takes seconds on very wide tables.
+    table = data.from_table_rows(data, slice(None))
+    with table.unlocked_reference():
+        if sp.issparse(data.metas):
+            table.metas = sp.hstack([data.metas, column[:, None]], format="csr")
+        else:
+            table.metas = np.hstack([data.metas, column[:, None]]).astype(object)
+    table.domain = Domain(domain.attributes, domain.class_vars, (*domain.metas, cluster))
     return table

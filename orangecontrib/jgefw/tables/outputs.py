@@ -29,15 +29,11 @@ def reduced_table(
     labels = [data.domain.attributes[j] for j in sorted(identifiers)]
     metas = (*data.domain.metas, *(label for label in labels if label.name not in names))
     filled = [f if f.name in data.domain else f.copy(_zeros) for f in features]
-    table = derived_table(data, filled, metas)
+    table = data.transform(_domain(data, filled, metas))
     if any(feature.compute_value is _zeros for feature in filled):
         # A model would not know its own feature under another `compute_value`.
         table.domain = _domain(data, features, metas)
     return table
-
-
-def derived_table(data: Table, features: Sequence[Variable], metas: Sequence[Variable]) -> Table:
-    return data.transform(_domain(data, features, metas))
 
 
 def scores_table(

@@ -266,6 +266,11 @@ class ScoreModel(QAbstractTableModel):
 
     def _places(self, texts: Sequence[str]) -> np.ndarray:
         if self._text_order is None or self._text_order[0] is not texts:
-            place = {text: i if text else np.nan for i, text in enumerate(sorted(set(texts)))}
-            self._text_order = texts, np.array([place[text] for text in texts], dtype=float)
+            order = sorted(range(len(texts)), key=texts.__getitem__)
+            ordered = np.array(texts, dtype=object)[order]
+            places = np.empty(len(texts))
+            places[order] = np.where(
+                ordered == "", np.nan, (ordered != np.roll(ordered, 1)).cumsum()
+            )
+            self._text_order = texts, places
         return self._text_order[1]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from AnyQt.QtCore import QEvent, QItemSelectionModel, Qt
+from AnyQt.QtCore import QEvent, QItemSelectionModel, Qt, QTimer
 from AnyQt.QtGui import (
     QColor,
     QKeyEvent,
@@ -82,7 +82,8 @@ class TextTable(CopyingView):
         self.setVerticalScrollMode(QTableView.ScrollPerPixel)
         self.horizontalHeader().setDefaultAlignment(Qt.AlignLeft | Qt.AlignVCenter)
         self.horizontalHeader().setSectionsClickable(False)
-        self.horizontalHeader().sectionResized.connect(self._fit_rows)
+        self._refit = QTimer(self, singleShot=True, timeout=self._fit_rows)
+        self.horizontalHeader().sectionResized.connect(lambda: self._refit.start())
 
     def set_cells(self, headers: Sequence[str], cells: Iterable[Sequence[str]]) -> None:
         cells = list(cells)
