@@ -29,8 +29,8 @@ MIN_ROWS = 16
 MIN_SUPPORT = 5
 # Columns in the same order are one measurement if they have this many values; fewer are groups.
 MIN_MEASURED_VALUES = 10
-# The share of a total's variance that rounding may leave unexplained by its parts.
-ROUNDING_SHARE = 0.002
+# Between two humps, the logarithm of the values' spacing is this many standard errors greater.
+VALLEY = 6
 
 # The structure
 
@@ -38,19 +38,27 @@ ROUNDING_SHARE = 0.002
 COMMON_SHARE = 0.1
 # Weak components still help to tell who is near whom, so twice those above noise are used,
 # but no fewer and no more than these.
-MIN_COMPONENTS = 30
-MAX_COMPONENTS = 60
+COMPONENTS = (30, 60)
 # A component's length is its variance to this power: 1/2 lets lighting or overall size decide
 # who is near whom, and 0 lets noise do so.
 COMPONENT_POWER = 0.25
+# Equal values are spread by this share of the step to the next, as if they had been rounded.
+BLUR = 0.3
+# The graph is the sum of this many draws of that blur, so that no one draw decides.
+BLUR_DRAWS = 4
+# Rows are seen from this share of their usual distance above the centre. From 0 only their
+# direction would count, and groups along one line would merge.
+LIFT = 0.5
 # A pattern is structure if it survives this many steps of a random walk between similar rows.
-WALK_STEPS = 6
+WALK_STEPS = 5
 # The directions that the solver fits; the walk leaves little in those beyond.
 MAX_DIMENSION = 30
-# The regression's budget. With less, one feature takes all weight; with more, it drains into
-# useless ones.
-SPREAD_PER_VARIABLE = 1.0
-MAX_SPREAD = 60.0
+# The regression's budget is the number of variables, up to this. With less, one feature takes
+# all weight; with more, it drains into useless ones.
+MAX_SPREAD = 60
+# Steps in each update of F and of W. F starts near its goal, and many steps would trade its
+# weaker themes for smoothness.
+SOLVER_STEPS = (1, 3)
 
 # Selecting
 
@@ -59,6 +67,8 @@ WEIGHT_POWER = 0.125
 # The noise in a measurement, against a signal of 1. A second measure of a signal adds half as
 # much as the first, and so the same rule runs on past as many features as there are rows.
 RIDGE = 2.0
+# A table with fewer features has less room for second measures, and a ridge in proportion.
+FULL_RIDGE_FROM = 150
 # A feature keeps 1 - r^COPY_POWER of its gain: 93% at r = 0.85, 56% at 0.95 and 2% at 0.999.
 COPY_POWER = 16
 # The running total has levelled off once twice as many features would add less than this share.

@@ -42,7 +42,10 @@ def relatedness_p_value(
 def _sample(evidence: Evidence, n_columns: int, n_rows: int, rng: np.random.Generator) -> Evidence:
     n, d = evidence.matrix.shape
     columns = np.sort(rng.permutation(d)[:n_columns])
-    return evidence.columns(columns).rows(rng.permutation(n)[:n_rows])
+    sample = evidence.columns(columns).rows(rng.permutation(n)[:n_rows])
+    # One row that is extreme in every column moves all their means the same way.
+    oddness = (sample.matrix.dense() ** 2).sum(axis=1)
+    return sample.rows(np.delete(np.arange(len(oddness)), oddness.argmax())) if n > 3 else sample
 
 
 def _statistics(

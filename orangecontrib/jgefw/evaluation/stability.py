@@ -9,7 +9,7 @@ from sklearn.base import clone
 
 from ..linalg.centred import Matrix
 from ..methods.base import Selector
-from ..methods.jgefw.clustering import cluster
+from ..methods.jgefw.clustering import partition
 from ..methods.jgefw.fitting import Fit, fitted_columns
 from ..methods.jgefw.problem import find_start, fit_model
 from ..methods.jgefw.selection import select
@@ -96,7 +96,7 @@ def resample_fit(
         stages = unit, fit.screening, target, np.ones(d), fit.steering, np.full(d, -1)
         orders.append(select(*stages, by=weights, report=part.paused(0.6)).order)
         likenesses.append(
-            _likeness(labels[rows], cluster(start, target, count, part.paused(1)), count)
+            _likeness(labels[rows], partition(target, start.layout, count), count)
         )
     present = np.maximum(np.isfinite(likenesses).sum(axis=0), 1)
     return Rankings.of(prepared, fit.selection.order, orders), np.nansum(

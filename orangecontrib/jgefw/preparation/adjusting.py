@@ -14,6 +14,18 @@ MAX_LEVELS = 500
 
 
 @dataclass(frozen=True)
+class SizeTrace:
+    """The relations between columns that taking out overall size leaves behind.
+
+    The columns add up to a constant under the weights `closure`. Small counts still follow the
+    logarithms of the rows' totals, which are the `depths`.
+    """
+
+    closure: np.ndarray
+    depths: np.ndarray | None
+
+
+@dataclass(frozen=True)
 class Depth:
     """Scales the `counts` in each row to the `typical` total, and takes their logarithms."""
 
@@ -30,6 +42,9 @@ class Depth:
             return None
         totals = _totals(X, numeric)
         return cls(numeric, float(np.median(totals[totals > 0]))) if totals.any() else None
+
+    def of_rows(self, X: Matrix) -> np.ndarray:
+        return np.log(np.maximum(_totals(X, self.counts) / self.typical, 1e-3))
 
     def apply(self, X: Matrix) -> Matrix:
         totals = _totals(X, self.counts)

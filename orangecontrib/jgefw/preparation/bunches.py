@@ -4,6 +4,8 @@ A bunch is a few rows that are all far nearer to each other than to any other ro
 bunches are repeated measurements, whereas a few large ones are the table's groups.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
@@ -15,34 +17,53 @@ from .encoding import Encoded
 
 _MAX_COLUMNS = 100
 _MAX_SIZE = 30
-_PROBED_ROWS = 60
+_PROBED_ROWS = 100
+_MOST, _NEARLY_ALL = 0.5, 0.8
 
 
 def first_in_bunch(unit: Encoded, report: Reporter = SILENT) -> np.ndarray:
     """For each row, the first of its bunch; or itself, unless most rows come in bunches."""
     n = unit.matrix.shape[0]
     alone = np.arange(n)
-    if n < 2 * MIN_ROWS or len(unit.starts) < 1 / BUNCH_FREE_SHARE:
+    if n < 2 * MIN_ROWS or len(unit.starts) < 4:
         return alone
     probed = np.linspace(0, n - 1, _PROBED_ROWS).astype(int)
-    points = _without_free_variables(_telling_columns(unit), probed)
+    points, owner = _without_free_variables(_telling_columns(unit), probed)
     largest = min(_MAX_SIZE, int(np.sqrt(n)), n // MIN_ROWS)
-    if _mates(points, probed, largest, report.paused())[1].any(axis=1).mean() < 0.5:
+    # Columns with few values make bunches by themselves, and then do so when shuffled too.
+    shuffles = np.random.default_rng(0).permuted(np.tile(alone, (owner.max() + 1, 1)), axis=1)
+    shuffled = np.take_along_axis(points, shuffles[owner].T, axis=0)
+    real, by_chance = (
+        _mates(cells, probed, largest, report.paused()).is_mate[:, 0].mean()
+        for cells in (points, shuffled)
+    )
+    if real - by_chance < _MOST:
         return alone
 
-    near, is_mate = _mates(points, alone, largest, report)
-    first = np.minimum(alone, np.where(is_mate, near, n).min(axis=1))
-    # All members of a bunch must agree on who is in it.
-    agrees = (is_mate.sum(axis=1) + 1 == np.bincount(first, minlength=n)[first]) & (
-        (first[near] == first[:, None]) | ~is_mate
-    ).all(axis=1)
-    sound = is_mate.any(axis=1) & ~np.isin(first, first[~agrees])
-    if sound.mean() < 2 / 3:
+    near, distances, is_mate = _mates(points, alone, largest, report)
+    mutual = _links(near, is_mate)
+    mutual = mutual.multiply(mutual.T).tocsr()
+    if np.mean(np.diff(mutual.indptr) > 0) < _MOST:
         return alone
-    rows, places = np.nonzero(is_mate)
-    links = sparse.csr_array((np.ones(len(rows)), (rows, near[rows, places])), (n, n))
-    _, bunch = connected_components(links.multiply(links.T).tocsr(), directed=False)
-    return np.unique(bunch, return_index=True)[1][bunch]
+    # Rows that are as close as mates usually are belong together too, even with no gap beyond.
+    close = distances <= BUNCH_GAP * np.median(distances[is_mate[:, 0], 0])
+    _, bunch = connected_components(mutual + _links(near, close), directed=False)
+    _, firsts, sizes = np.unique(bunch, return_index=True, return_counts=True)
+    if len(sizes) < MIN_ROWS or sizes[(sizes > 1) & (sizes <= 2 * largest)].sum() < _NEARLY_ALL * n:
+        return alone
+    return firsts[bunch]
+
+
+class _Mates(NamedTuple):
+    near: np.ndarray
+    distances: np.ndarray
+    is_mate: np.ndarray
+
+
+def _links(near: np.ndarray, chosen: np.ndarray) -> sparse.csr_array:
+    rows, places = np.nonzero(chosen)
+    ends = rows.astype(np.int32), near[rows, places]
+    return sparse.csr_array((np.ones(len(rows)), ends), (len(near), len(near)))
 
 
 def _telling_columns(unit: Encoded) -> Encoded:
@@ -53,27 +74,28 @@ def _telling_columns(unit: Encoded) -> Encoded:
     return unit.columns(np.sort(np.lexsort((prints, -unit.support.round(1)))[:_MAX_COLUMNS]))
 
 
-def _without_free_variables(unit: Encoded, rows: np.ndarray) -> np.ndarray:
-    """The cells, less the few variables in which rows that agree in the others still differ."""
+def _without_free_variables(unit: Encoded, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The cells and their owners, less the few variables in which rows otherwise alike differ."""
     cells = np.ascontiguousarray(unit.matrix.dense(), dtype=np.float32)
     n, d = len(cells), len(unit.starts)
-    n_free = int(BUNCH_FREE_SHARE * d)
+    n_free = max(int(BUNCH_FREE_SHARE * d), 1)
     near = nearest_neighbours(cells, min(n - 1, _MAX_COLUMNS), rows=rows)[0]
     squares = unit.summed(((cells[near] - cells[rows, None]) ** 2).T)
     nearest = np.sort(squares, axis=0)[: d - n_free].sum(axis=0).argmin(axis=0)
-    # Two rows taken at random differ by 2 / n.
-    differences = squares[:, nearest, np.arange(len(rows))].mean(axis=1) * n / 2
+    differences = squares[:, nearest, np.arange(len(rows))].mean(axis=1)
     loosest = np.argsort(-differences, kind="stable")[:n_free]
     free = loosest[differences[loosest] > (BUNCH_GAP**2) * np.median(differences)]
-    return cells[:, ~np.isin(unit.owner, free)]
+    bound = ~np.isin(unit.owner, free)
+    return cells[:, bound], unit.owner[bound]
 
 
 def _mates(
     points: np.ndarray, rows: np.ndarray, largest: int, report: Reporter
-) -> tuple[np.ndarray, np.ndarray]:
+) -> _Mates:
     """The nearest rows of each of `rows`, and which of them come before a wide gap."""
     near, squares = nearest_neighbours(points, largest + 1, report, rows)
     distances = np.sqrt(squares)
     widest = np.diff(distances, axis=1).argmax(axis=1)[:, None]
     inside, outside = (np.take_along_axis(distances, widest + k, axis=1) for k in (0, 1))
-    return near, (np.arange(largest + 1) <= widest) & (outside > BUNCH_GAP * inside)
+    is_mate = (np.arange(largest + 1) <= widest) & (outside > BUNCH_GAP * inside)
+    return _Mates(near, distances, is_mate)

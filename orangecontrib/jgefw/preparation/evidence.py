@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..linalg.centred import Centred
+from ..linalg.centred import Centred, whitener
 from ..tuning import MIN_SUPPORT
+from .adjusting import SizeTrace
 from .prepared import Prepared
 from .relations import Kind, Relation
 
@@ -68,8 +69,8 @@ def gather_evidence(
         if relation.kind is Kind.CHOICE:
             family[list(relation.sources)] = relation.variable
     matrix = unit.matrix
-    if prepared.closure is not None and prepared.closure.any() and not matrix.is_sparse:
-        matrix = _reopened(matrix, prepared.closure, rng)
+    if prepared.size_trace:
+        matrix = _without_trace(matrix, prepared.size_trace, rng)
 
     evidence = Evidence(matrix, unit.variable, family[unit.variable], unit.gaps)
     usable = is_common(unit.support, n_taken) & ~np.isin(unit.variable, derived(relations))
@@ -90,12 +91,19 @@ def derived(relations: tuple[Relation, ...]) -> list[int]:
     return [relation.variable for relation in relations if relation.kind is not Kind.CHOICE]
 
 
-def _reopened(matrix: Centred, closure: np.ndarray, rng: np.random.Generator) -> Centred:
+def _without_trace(matrix: Centred, trace: SizeTrace, rng: np.random.Generator) -> Centred:
     """With noise where overall size was, so that unrelated columns are unrelated again."""
-    noise = rng.standard_normal(matrix.shape[0])
-    shares = closure / np.linalg.norm(closure)
-    filling = np.outer(noise / np.linalg.norm(noise), shares / np.sqrt(1.01 - shares**2))
-    return Centred.of(matrix.values + filling.astype(matrix.values.dtype), matrix.basis)
+    values, basis = matrix.values, matrix.basis.astype(float)
+    if trace.depths is not None:
+        depths = trace.depths - trace.depths.mean()
+        basis = np.c_[basis, np.c_[depths, depths**2] / np.sqrt(len(depths))]
+        basis = basis @ whitener(basis.T @ basis)
+    if trace.closure.any() and not matrix.is_sparse:
+        noise = rng.standard_normal(matrix.shape[0])
+        shares = trace.closure / np.linalg.norm(trace.closure)
+        filling = np.outer(noise / np.linalg.norm(noise), shares / np.sqrt(1.01 - shares**2))
+        values = values + filling.astype(values.dtype)
+    return Centred.of(values, basis)
 
 
 def _unit(matrix: Centred) -> tuple[Centred, np.ndarray]:

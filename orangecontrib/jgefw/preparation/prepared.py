@@ -8,7 +8,7 @@ from sklearn.utils import gen_batches
 
 from ..linalg.centred import CELLS_PER_BLOCK, Centred, Matrix, take_rows
 from ..progress import SILENT, Reporter
-from .adjusting import Depth, Nuisance, Size
+from .adjusting import Depth, Nuisance, Size, SizeTrace
 from .bunches import first_in_bunch
 from .encoding import Encoded, Encoder
 from .repeats import first_copies, sample_rows
@@ -59,8 +59,7 @@ class Prepared:
     is the one in `encoded` that speaks for it. `unit` is `encoded` with variables of length 1,
     which it has already unless standardising is off.
 
-    Taking out overall size leaves the columns with nothing along the vector `closure`, and so
-    related by construction. `raw` holds the sampled rows as they came.
+    `raw` holds the sampled rows as they came.
     """
 
     encoded: Encoded
@@ -72,7 +71,7 @@ class Prepared:
     rows: np.ndarray
     place: np.ndarray
     in_bunches: bool
-    closure: np.ndarray | None
+    size_trace: SizeTrace | None
     _projection: Projection
 
     @property
@@ -138,9 +137,10 @@ def _prepare_rows(
     factors[factors**2 * encoded.summed((offsets**2).sum(axis=0))[encoded.owner] > 1e5] = 0
     unit = encoded.scaled(factors).columns(factors > 0)
     offsets[0] /= np.sqrt(n)
-    closure = None
+    size_trace = None
     if sizing := depth or size:
         closure = sizing.closure(X, encoder, factors)[factors > 0]
+        size_trace = SizeTrace(closure, depth.of_rows(raw)[rows[order]] if depth else None)
     return Prepared(
         encoded=unit if clip else encoded.columns(factors > 0),
         unit=unit,
@@ -151,7 +151,7 @@ def _prepare_rows(
         rows=sampled[rows[order]],
         place=np.argsort(order)[place],
         in_bunches=False,
-        closure=closure,
+        size_trace=size_trace,
         _projection=Projection(depth, nuisance, encoder, factors[:, None], offsets),
     )
 

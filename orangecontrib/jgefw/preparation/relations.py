@@ -9,7 +9,7 @@ from scipy.linalg import lapack, solve_triangular
 from scipy.sparse.csgraph import connected_components
 
 from ..progress import SILENT, Reporter
-from ..tuning import MIN_MEASURED_VALUES, MIN_SUPPORT, ROUNDING_SHARE
+from ..tuning import MIN_MEASURED_VALUES, MIN_SUPPORT
 from .prepared import Prepared
 from .scaling import cells_of
 
@@ -17,6 +17,9 @@ from .scaling import cells_of
 _MAX_COLUMNS = 1000
 _MAX_SUMMED = 300
 _MAX_ROWS = 1000
+# Columns are compared cell by cell only if they correlate, or are explained, about this well.
+_WORTH_COMPARING = 0.75
+_WORTH_SUMMING = 0.98
 
 
 class Kind(Enum):
@@ -37,39 +40,28 @@ class Relation:
 
 
 def find_relations(prepared: Prepared, report: Reporter = SILENT) -> tuple[Relation, ...]:
-    """No source of a copy or a total is itself a copy or a total."""
+    """Totals come first, since a copy may be a copy of one."""
     unit = prepared.unit
     single = np.bincount(unit.owner)[unit.owner] == 1
     telling = single & (unit.support * len(prepared.rows) > MIN_SUPPORT - 0.5)
     if telling.sum() > _MAX_COLUMNS:
         return tuple(_exact_copies(prepared, telling))
-    variable = unit.variable[telling]
     rows = np.searchsorted(prepared.sampled, prepared.rows)
-    # Short of its top rows, a rare tick would seem to exclude every other.
-    ticks = cells_of(prepared.raw, variable[unit.step[telling] ** 2 * len(rows) > 3.9])[:, rows]
-    ticked = variable[unit.step[telling] ** 2 * len(rows) > 3.9]
-    rows = rows[np.linspace(0, len(rows) - 1, min(len(rows), _MAX_ROWS)).astype(int)]
-    numeric = variable[~prepared.categorical[variable]]
-    cells = cells_of(prepared.raw[rows], numeric)
+    # The step of a two-valued column is at least twice its deviation.
+    ticked = unit.variable[telling & (unit.step**2 * len(rows) > 3.9)]
+    choices = list(_choices(cells_of(prepared.raw, ticked)[:, rows], ticked))
     report(0.3)
+    numeric = unit.variable[telling & ~prepared.categorical[unit.variable]]
+    cells = cells_of(prepared.raw[rows[:: 1 + len(rows) // (_MAX_ROWS + 1)]], numeric)
     copies = list(_copies(cells, numeric, report.part(0.3, 0.8)))
     original = ~np.isin(numeric, [copy.variable for copy in copies])
-    totals = list(_totals(cells[original], numeric[original]))
-    choices = list(_choices(ticks, ticked, prepared.n_variables))
     answers = {j for choice in choices for j in (choice.variable, *choice.sources)}
-    totals = [total for total in totals if total.variable not in answers]
-    computed = {total.variable for total in totals}
-    return (
-        *(copy for copy in copies if copy.sources[0] not in computed),
-        *totals,
-        *choices,
-        *(
-            Relation(total.kind, copy.variable, total.sources)
-            for copy in copies
-            for total in totals
-            if copy.sources[0] == total.variable
-        ),
-    )
+    totals = [
+        total
+        for total in _totals(cells[original], numeric[original], report.paused(0.8))
+        if total.kind is not Kind.REST or total.variable not in answers
+    ]
+    return (*totals, *copies, *choices)
 
 
 def _exact_copies(prepared: Prepared, eligible: np.ndarray) -> Iterator[Relation]:
@@ -90,12 +82,12 @@ def _exact_copies(prepared: Prepared, eligible: np.ndarray) -> Iterator[Relation
 
 def _copies(cells: np.ndarray, variable: np.ndarray, report: Reporter) -> Iterator[Relation]:
     """Columns that never put two rows in opposite orders. The finest of them is the source."""
-    unit = _unit_rows(cells)[0].astype(np.float32)
+    unit = _unit_rows(cells).astype(np.float32)
     correlations = np.triu(unit @ unit.T, 1)
-    first, second = np.nonzero(abs(correlations) > 0.75)
+    first, second = np.nonzero(abs(correlations) > _WORTH_COMPARING)
     signs = np.sign(correlations[first, second])
     # Most pairs contradict each other within a few rows, which is far cheaper to see.
-    steps = np.sign(np.nan_to_num(np.diff(cells[:, : 2 * _MAX_ROWS], axis=1))).astype(np.float32)
+    steps = np.sign(np.nan_to_num(np.diff(cells[:, :200], axis=1))).astype(np.float32)
     agree = abs(steps @ steps.T)[first, second] == (abs(steps) @ abs(steps).T)[first, second]
     if not agree.any():
         return
@@ -120,54 +112,57 @@ def _in_same_order(a: np.ndarray, b: np.ndarray) -> bool:
     return len(a) >= MIN_MEASURED_VALUES and bool((np.diff(b[np.lexsort((b, a))]) >= 0).all())
 
 
-def _totals(cells: np.ndarray, variable: np.ndarray) -> Iterator[Relation]:
+def _totals(cells: np.ndarray, variable: np.ndarray, report: Reporter) -> Iterator[Relation]:
     """Columns that are a sum of others with equal weights, up to rounding."""
     # The gappiest columns are given up until enough rows are complete.
     by_gaps = np.argsort(np.isnan(cells).sum(axis=1), kind="stable")
     complete = ~np.logical_or.accumulate(np.isnan(cells[by_gaps]))
-    d = int((complete.sum(axis=1) > np.arange(len(cells)) + 2 * MIN_MEASURED_VALUES).sum())
+    d = int((complete.sum(axis=1) > np.arange(len(cells)) + MIN_MEASURED_VALUES).sum())
     if not 3 <= d <= _MAX_SUMMED:
         return
-    unit, lengths = _unit_rows(cells[by_gaps[:d]][:, complete[d - 1]])
-    variable, R = variable[by_gaps[:d]], unit @ unit.T
-    # A total follows its parts more than they follow each other, so it comes after them.
-    order = np.argsort((R**2).sum(axis=1), kind="stable")
-    factor = np.zeros((d, d))
+    cells, variable = cells[by_gaps[:d]][:, complete[d - 1]], variable[by_gaps[:d]]
+    unit = _unit_rows(cells)
+    R = unit @ unit.T
+    # The inverse of the Cholesky factor of the columns so far that are no totals.
+    inverse = np.zeros((d, d))
     free: list[int] = []
-    for j in order[lengths[order] > 0]:
-        k = len(free)
-        row = solve_triangular(factor[:k, :k], R[free, j], lower=True) if k else np.empty(0)
-        left = 1 - row @ row
-        if left < ROUNDING_SHARE:
-            inverse = lapack.dtrtri(factor[:k, :k], lower=1)[0]
-            weights = row @ inverse
-            needed = weights**2 / (inverse**2).sum(axis=0) > max(left, 1e-10)
-            parts = np.array(free)[needed]
-            weights = np.linalg.solve(R[np.ix_(parts, parts)], R[parts, j])
-            if 1 - weights @ R[parts, j] < ROUNDING_SHARE:
-                members = np.r_[parts, j]
-                if found := _as_total(variable[members], np.r_[weights, -1] / lengths[members]):
-                    yield found
-            continue
-        factor[k, : k + 1] = *row, np.sqrt(left)
-        free.append(j)
+    # A total follows its parts more than they follow each other, so it comes after them.
+    for j in np.argsort((R**2).sum(axis=1), kind="stable"):
+        report.stop_if_asked()
+        known = inverse[: len(free), : len(free)]
+        row = known @ R[free, j]
+        left, weights = R[j, j] - row @ row, row @ known
+        if left < 1 - _WORTH_SUMMING:
+            needed = weights**2 > max(left, 1e-10) * np.einsum("ij,ij->j", known, known)
+            members = np.r_[np.array(free, dtype=int)[needed], j]
+            signs = np.sign(np.r_[weights[needed], -1])
+            if found := _as_total(cells[members], variable[members], signs):
+                yield found
+                continue
+        if left > 1e-8:
+            inverse[len(free), : len(free) + 1] = np.r_[-weights, 1] / np.sqrt(left)
+            free.append(j)
 
 
-def _as_total(variable: np.ndarray, weights: np.ndarray) -> Relation | None:
-    """The relation, if any, that makes these weights of the variables add up to a constant."""
-    if len(variable) < 3:
+def _as_total(cells: np.ndarray, variable: np.ndarray, signs: np.ndarray) -> Relation | None:
+    """The relation, if any, by which these columns cancel out when taken with these signs."""
+    odd = np.flatnonzero(signs * np.sign(signs.sum()) <= 0)
+    if len(variable) < 3 or len(odd) > 1:
         return None
-    signs = np.sign(weights) * np.sign(np.sign(weights).sum())
-    total = int(signs.argmin()) if signs.min() < 0 else len(variable) - 1
-    shares = np.delete(weights, total) / -weights[total]
-    sources = tuple(sorted(np.delete(variable, total).tolist()))
-    for kind, share in (Kind.SUM, 1), (Kind.MEAN, 1 / len(shares)), (Kind.REST, -1):
-        if np.allclose(shares, share, rtol=0.05, atol=0):
-            return Relation(kind, int(variable[total]), sources)
+    total = odd[0] if len(odd) else len(variable) - 1
+    parts = np.delete(np.arange(len(variable)), total)
+    steps = np.diff(np.sort(cells))
+    rounding = steps.min(axis=1, where=steps > 0, initial=np.inf) + 1e-6 * abs(cells).max(axis=1)
+    kinds = {Kind.SUM: 1, Kind.MEAN: 1 / len(parts)} if len(odd) else {Kind.REST: -1}
+    for kind, weight in kinds.items():
+        errors = cells[total] - weight * cells[parts].sum(axis=0)
+        allowed = rounding[total] + abs(weight) * rounding[parts].sum()
+        if np.ptp(errors) <= allowed and errors.var() < (1 - _WORTH_SUMMING) * cells[total].var():
+            return Relation(kind, int(variable[total]), tuple(sorted(variable[parts].tolist())))
     return None
 
 
-def _choices(cells: np.ndarray, variable: np.ndarray, n_variables: int) -> Iterator[Relation]:
+def _choices(cells: np.ndarray, variable: np.ndarray) -> Iterator[Relation]:
     """Two-valued columns of which no row has more than one at its higher value."""
     high, low = (cells == end.reduce(cells, axis=1, keepdims=True) for end in (np.fmax, np.fmin))
     two_valued = (high | low | np.isnan(cells)).all(axis=1)
@@ -176,28 +171,27 @@ def _choices(cells: np.ndarray, variable: np.ndarray, n_variables: int) -> Itera
     apart = ticks @ ticks.T == 0
     # How often each two would be ticked together by chance.
     shared = ticks @ known.T
-    expected = shared * shared.T / np.maximum(known @ known.T, 1)
+    expected = apart * shared * shared.T / np.maximum(known @ known.T, 1)
     free = np.ones(len(ticks), dtype=bool)
     for first in np.argsort(-ticks.sum(axis=1), kind="stable"):
-        members, open_ = [first], free & apart[first] & free[first]
+        members, open_, pull = [first], free & apart[first] & free[first], expected[first].copy()
+        # Each member was picked from many, some of which keep apart by chance.
+        surprise = 0.0
         while open_.any():
-            members.append(np.flatnonzero(open_)[expected[members][:, open_].sum(axis=0).argmax()])
+            members.append(np.where(open_, pull, -1).argmax())
+            surprise += pull[members[-1]] - np.log(len(ticks))
             open_ &= apart[members[-1]]
-        if (
-            expected[np.ix_(members, members)].sum() - expected[members, members].sum()
-            > 2 * MIN_SUPPORT
-        ):
+            pull += expected[members[-1]]
+        if surprise > MIN_SUPPORT:
             free[members] = False
             *sources, last = sorted(variable[members].tolist())
             yield Relation(Kind.CHOICE, last, tuple(sources))
 
 
-def _unit_rows(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each row centred and of length 1, with gaps at 0; and the length that it had."""
+def _unit_rows(cells: np.ndarray) -> np.ndarray:
+    """Each row centred and of length 1, with gaps at 0."""
     gaps = np.isnan(cells)
     means = np.nansum(cells, axis=1, keepdims=True) / np.maximum((~gaps).sum(axis=1), 1)[:, None]
     centred = np.where(gaps, 0, cells - means)
-    largest = np.maximum(abs(centred).max(axis=1, keepdims=True, initial=0), 1e-300)
-    centred /= largest
-    lengths = np.linalg.norm(centred, axis=1, keepdims=True)
-    return centred / np.maximum(lengths, 1e-300), (lengths * largest)[:, 0]
+    centred /= np.maximum(abs(centred).max(axis=1, keepdims=True, initial=0), 1e-300)
+    return centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-300)

@@ -67,7 +67,7 @@ def _hashed(values: np.ndarray, salts: np.ndarray) -> np.ndarray:
 
 
 def _equal_rows_are_natural(X: Matrix, n_repeats: int, report: Reporter) -> bool:
-    """Whether independent columns like these would repeat half as many rows, or fill the table."""
+    """Whether independent columns like these would repeat about as many rows, or every row."""
     n, d = X.shape
     expected = n * (n - 1) / 2
     filled = np.diff(X.indptr) if sparse.issparse(X) else np.zeros(d)
@@ -75,7 +75,7 @@ def _equal_rows_are_natural(X: Matrix, n_repeats: int, report: Reporter) -> bool
         report.stop_if_asked()
         counts = np.unique(cells_of(X, j), return_counts=True)[1]
         expected *= (counts * (counts - 1.0)).sum() / (n * (n - 1))
-        if expected < min(n_repeats, n - n_repeats) / 2:
+        if expected < min(0.75 * n_repeats, n - n_repeats):
             return False
     return True
 

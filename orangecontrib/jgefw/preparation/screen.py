@@ -12,6 +12,7 @@ from ..progress import SILENT, Reporter
 from ..tuning import FALSE_DISCOVERY_RATE, MIN_MEASURED_VALUES, MIN_ROWS
 from .dependence import crowd_test, pair_test
 from .evidence import Evidence, derived, gather_evidence, is_common
+from .humps import has_humps
 from .prepared import Prepared
 from .relations import Kind, Relation, find_relations
 
@@ -65,17 +66,11 @@ def screen(
     common = unit.variable[is_common(unit.support, n)]
     status[common] = Status.UNTESTED if related.any() else Status.NOISE
     status[tested] = np.where(related, Status.RELATED, Status.NOISE)
-    doubtful = (status[evidence.variable] == Status.NOISE) & ~prepared.categorical[
-        evidence.variable
-    ]
-    doubtful &= (
-        unit.support[np.argsort(unit.variable, kind="stable")][
-            np.searchsorted(np.sort(unit.variable), evidence.variable)
-        ]
-        > 0.5
-    )
-    humps = has_humps(evidence.matrix.columns(doubtful), report.part(0.95, 1))
-    status[evidence.variable[doubtful][humps]] = Status.HUMPS
+    # Scaling counts by depth leaves a hump for each count.
+    doubtful = (status[unit.variable] == Status.NOISE) & (prepared.size_trace is None)
+    doubtful &= ~prepared.categorical[unit.variable] & (unit.support > 0.5)
+    humps = has_humps(unit.matrix.columns(doubtful), report.part(0.95, 1))
+    status[unit.variable[doubtful][humps]] = Status.HUMPS
     for relation in relations:
         if relation.kind is not Kind.CHOICE:
             sources = list(relation.sources)
@@ -120,10 +115,10 @@ def _test(evidence: Evidence, report: Reporter) -> tuple[np.ndarray, np.ndarray,
     related = discoveries(p)
     # A crowd with less noise in it makes a sharper test.
     for _ in range(2):
-        if not 0 < related.sum() < len(tested) / 2 or np.array_equal(crowd, related[owner]):
+        if not 2 < related.sum() < len(tested) / 2 or np.array_equal(crowd, related[owner]):
             break
         crowd = related[owner]
-        p_crowd = per_variable(crowd_test(Z, family, crowd, report.part(0.8, 1).paused()))
+        p_crowd = per_variable(crowd_test(Z, family, crowd, report.paused(0.8)))
         p = 2 * np.minimum(p_crowd, p_pair)
         related = discoveries(p)
     return tested, np.minimum(p, 1), related
@@ -152,22 +147,3 @@ def _pair_p_values(
     return p
 
 
-def has_humps(X: Centred, report: Reporter = SILENT) -> np.ndarray:
-    """Whether a column's distinct values lie much more thinly in a stretch than on both sides."""
-    n, d = X.shape
-    found = np.zeros(d, dtype=bool)
-    n_stretches = int(np.sqrt(n))
-    for block in gen_batches(d, 1 + 200_000 // n) if d else ():
-        report(block.start / d)
-        cells = np.sort(X.columns(block).dense().T)
-        cells[:, 1:][np.diff(cells) < 1e-6 / np.sqrt(n)] = np.inf
-        n_distinct = np.isfinite(cells).sum(axis=1)
-        places = np.outer(n_distinct - 1, np.linspace(0, 1, n_stretches + 1)).astype(int)
-        widths = np.diff(np.take_along_axis(np.sort(cells), places, axis=1))
-        left = np.minimum.accumulate(widths, axis=1)
-        right = np.minimum.accumulate(widths[:, ::-1], axis=1)[:, ::-1]
-        # The logarithm of a stretch's width has a standard error of 1 / sqrt(its values).
-        least = np.exp(6 / np.sqrt(np.maximum(n_distinct / n_stretches, 1)))[:, None]
-        valley = (widths > np.maximum(least, 2) * np.maximum(left, right)).any(axis=1)
-        found[block] = valley & (n_distinct >= max(2 * n_stretches, MIN_MEASURED_VALUES))
-    return found

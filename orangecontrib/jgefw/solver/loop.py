@@ -9,8 +9,6 @@ from .model import Problem, State, objective
 from .orthogonal import polar
 from .updates import update_embedding, update_graph, update_projection, update_weights
 
-X_FS = 1
-X_WS = 3
 
 
 @dataclass(frozen=True)
@@ -54,9 +52,9 @@ def solve(
         meanwhile = report.paused(done)
         before = state.omega
 
-        state = replace(state, F=update_embedding(problem, state, X_FS))
+        state = replace(state, F=update_embedding(problem, state, problem.steps.embedding))
         state = replace(state, S=update_graph(problem, state))
-        state = replace(state, W=update_projection(problem, state, X_WS, report=meanwhile))
+        state = replace(state, W=update_projection(problem, state, problem.steps.projection, report=meanwhile))
         state = replace(state, omega=update_weights(problem, state, weight_solver, meanwhile))
 
         history += (objective(problem, state),)

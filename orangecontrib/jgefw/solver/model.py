@@ -7,12 +7,20 @@ The paper has one alpha for all rows, and Lambda = I.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from ..linalg.centred import Centred
 from ..progress import Terms
 from .graph import Neighbourhood, laplacian
+
+
+class Steps(NamedTuple):
+    """The steps of power iteration in one update of F, and of W."""
+
+    embedding: int = 10
+    projection: int = 10
 
 
 @dataclass(frozen=True)
@@ -24,6 +32,7 @@ class Problem:
     emphasis: np.ndarray
     beta: float
     gamma: float
+    steps: Steps = Steps()
 
     def target(self, F: np.ndarray) -> np.ndarray:
         """H F Lambda."""

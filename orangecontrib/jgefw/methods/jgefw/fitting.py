@@ -83,7 +83,7 @@ def fit_table(
     selection = _select(*stages, steering, settings, report.part(0.85, 0.95, "Ranking"))
     if model is not None:
         grouping = report.part(0.95, 1, "Grouping rows")
-        groups = find_groups(X, prepared, screening, model, settings, grouping)
+        groups = find_groups(X, prepared, screening, model, settings, rng, grouping)
     return Fit(settings, prepared, screening, model, themes, groups, steering, selection)
 
 

@@ -2,10 +2,10 @@
 
 With b = Z'T and v = diag(Z'Z), both less what those taken account for, a variable's gain is
 
-    worth * (1 - r^COPY_POWER) * |b|^2 / (v + RIDGE)
+    worth * (1 - r^COPY_POWER) * |b|^2 / (v + ridge)
 
 where r is its largest correlation with one of them. Taking it is a step of a pivoted Cholesky
-factorisation of Z'Z + RIDGE I. The steps are made in rounds, each on a shortlist of the best, so
+factorisation of Z'Z + ridge I. The steps are made in rounds, each on a shortlist of the best, so
 that the whole table is gone through only once a round.
 """
 
@@ -18,12 +18,12 @@ from ...linalg.centred import whitener
 from ...preparation.encoding import Encoded
 from ...preparation.overlap import STAND_IN_SHARE, columns_of, overlaps_from
 from ...progress import SILENT, Reporter
-from ...tuning import COPY_POWER, RIDGE
+from ...tuning import COPY_POWER, FULL_RIDGE_FROM, RIDGE
 
 _SHORTLIST = 300
 _SHORTLISTED_COLUMNS = 1000
-X_STALE = 0.5
-X_RD = 0.02
+# The others' gains fall too, so a round may go on down to this share of the best of them.
+_OVERRUN = 0.5
 
 
 @dataclass
@@ -61,7 +61,7 @@ class Forward:
             Z.squares(),
             worth,
             np.zeros(len(worth)),
-            min(RIDGE, X_RD * n_candidates),
+            RIDGE * min(n_candidates / FULL_RIDGE_FROM, 1),
         )
         # The factor's rows are Z'Q, which takes less room as Q if there are more columns than rows.
         self._Q = np.empty((Z.shape[0] if Z.gram is None else Z.shape[1], 0), Z.values.dtype)
@@ -82,8 +82,7 @@ class Forward:
             best = best[np.lexsort((best, -gains[best]))][: open_.sum()]
             fitting = columns_of(self._unit, best)[1].cumsum() <= _SHORTLISTED_COLUMNS
             length = min(_SHORTLIST, int(fitting.sum()))
-            # The others' gains fall too, so the round may go on somewhat below the best of them.
-            floor = X_STALE * gains[best[length]] if length < len(best) else -1
+            floor = _OVERRUN * gains[best[length]] if length < len(best) else -1
             self._round(best[:length], floor, count - len(self.taken))
 
     def _round(self, shortlist: np.ndarray, floor: float, most: int) -> None:

@@ -10,7 +10,7 @@ from ...linalg.centred import Matrix
 from ...preparation.prepared import Prepared, Projection
 from ...preparation.screen import Screening, Status
 from ...progress import SILENT, Reporter
-from .clustering import cluster
+from .clustering import count_groups, partition
 from .problem import MAX_CLUSTERS, Model
 from .settings import Settings
 
@@ -61,6 +61,7 @@ def find_groups(
     screening: Screening,
     model: Model,
     settings: Settings,
+    rng: np.random.Generator,
     report: Reporter,
 ) -> Groups:
     start, n = model.start, len(prepared.rows)
@@ -69,16 +70,20 @@ def find_groups(
     if not settings.weighted_target:
         graph = start.neighbourhood.matrix(model.solution.state.S)
     n_pieces, piece = connected_components(graph, directed=False)
-    count = settings.n_groups and min(settings.n_groups, n - 1, MAX_CLUSTERS)
-    if count is None and not (screening.status >= Status.HUMPS).any():
+    if settings.n_groups:
+        count = min(settings.n_groups, n - 1, MAX_CLUSTERS)
+    elif (screening.status >= Status.HUMPS).any():
+        fitted = prepared.unit.columns(screening.fitted[prepared.unit.variable])
+        count = count_groups(model.target, start.layout, fitted, rng, report.part(0, 0.5))
+    else:
         count = 1
-    labels = (
-        piece if count == n_pieces else cluster(start, model.target, count, report.part(0, 0.5))
-    )
+    if count == 1:
+        return Groups.none(X.shape[0], n_pieces)
+    labels = piece if count == n_pieces else partition(model.target, start.layout, count)
     if labels.max() == 0:
         return Groups.none(X.shape[0], n_pieces)
 
-    axes = start.axes
+    axes = start.layout.axes
     columns = screening.fitted[prepared.unit.variable]
     if not settings.standardize:
         axes = axes / prepared.encoded.unit_factors()[columns, None]

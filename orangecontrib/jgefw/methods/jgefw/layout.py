@@ -1,6 +1,6 @@
 """Where the rows lie once noise is set aside, which decides who is near whom."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -8,29 +8,44 @@ from ...linalg.centred import Centred
 from ...linalg.components import Components, principal_components
 from ...preparation.encoding import Encoded
 from ...progress import SILENT, Reporter
-from ...tuning import COMMON_SHARE, COMPONENT_POWER, MAX_COMPONENTS, MIN_COMPONENTS
+from ...tuning import BLUR, COMMON_SHARE, COMPONENT_POWER, COMPONENTS, LIFT
 
 _REFILLS = 10
-X_ROWN = 0.5
-X_BLUR = 1.0
-X_BLURT = 0
-X_NCAP = 3
-X_LIFT = 0
 
 
 @dataclass(frozen=True)
 class Layout:
-    """The principal components, and how many exceed chance.
+    """The principal components, how many exceed chance, and those in use.
 
-    `patterns` are those in use, each of length 1, and `coordinates` place the rows by them.
-    `stretch` turns a component's scores into a coordinate.
+    `patterns` are the latter at length 1. `points` place the rows by them, and are the encoded
+    columns times `axes`. Standard normal noise times `blur` is what spreading each column's equal
+    values adds to the points.
     """
 
     components: Components
     n_above_noise: int
     patterns: np.ndarray
-    stretch: np.ndarray
-    coordinates: np.ndarray
+    points: np.ndarray
+    axes: np.ndarray
+    blur: np.ndarray
+
+    @property
+    def is_blurred(self) -> bool:
+        return len(self.points) * (self.blur**2).sum() > 0.01 * (self.points**2).sum()
+
+    def blurred(self, rng: np.random.Generator) -> np.ndarray:
+        return self.points + rng.standard_normal(self.points.shape) @ self.blur
+
+    def coordinates(self, rng: np.random.Generator) -> np.ndarray:
+        """Where neighbours are sought. Each call draws another blur."""
+        return lifted(self.blurred(rng))
+
+
+def lifted(points: np.ndarray, lift: float = LIFT) -> np.ndarray:
+    """The points put on a sphere, so that their directions count more than their distances."""
+    height = lift * np.sqrt((points**2).sum(axis=1).mean())
+    points = np.c_[points, np.full(len(points), height or 1)]
+    return (points / np.linalg.norm(points, axis=1, keepdims=True)).astype(np.float32)
 
 
 def say(encoded: Encoded) -> np.ndarray:
@@ -39,65 +54,46 @@ def say(encoded: Encoded) -> np.ndarray:
     return np.sqrt(np.minimum(support / COMMON_SHARE, 1))
 
 
-def with_say(encoded: Encoded) -> Encoded:
-    factors = np.sqrt(say(encoded))[encoded.owner]
-    return encoded if factors.min() == 1 else encoded.scaled(factors)
-
-
-def lay_out(encoded: Encoded, rng: np.random.Generator, report: Reporter = SILENT) -> Layout:
+def lay_out(
+    encoded: Encoded, rng: np.random.Generator, report: Reporter = SILENT, *, by_say: bool = True
+) -> Layout:
+    factors = np.sqrt(say(encoded))[encoded.owner] if by_say else np.ones(len(encoded.variable))
+    encoded = encoded if factors.min() == 1 else encoded.scaled(factors)
     X = encoded.matrix
-    n, d = X.shape
+    (n, d), (fewest, most) = X.shape, COMPONENTS
     squares = X.squares()
+    components = principal_components(X, most + 1, rng, report)
     noise_edge = squares.mean() * (1 + np.sqrt(d / n)) ** 2
-    components = principal_components(X, MAX_COMPONENTS + 1, rng, report)
     n_above_noise = int((components.variances > noise_edge).sum())
     if encoded.gaps is not None:
-        X = _completed(
-            X, encoded.gaps, components.axes[:, : max(n_above_noise, 1)], report.paused(1)
-        )
-        components = principal_components(X, MAX_COMPONENTS + 1, rng, report.paused(1))
+        leading = components.axes[:, : max(n_above_noise, 1)]
+        X = _completed(X, encoded.gaps, leading, report.paused(1))
+        components = principal_components(X, most + 1, rng, report.paused(1))
 
-    count = int(
-        np.clip(2 * n_above_noise, min(MIN_COMPONENTS, max(n // X_NCAP, 2)), MAX_COMPONENTS)
-    )
-    scores, variances = components.scores[:, :count], components.variances[:count]
+    count = int(np.clip(2 * n_above_noise, min(fewest, max(n // 3, 2)), most))
+    scores, axes = components.scores[:, :count], components.axes[:, :count]
+    variances = np.maximum(components.variances[:count], 1e-300)
     noise = components.variances[count:].max(initial=0)
-    blur = _blur(encoded.step, squares, components.axes[:, :count], n, rng)
-    blurred = scores + blur
-    lengths = np.linalg.norm(blurred, axis=0)
-    stretch = np.maximum(variances - noise, 1e-6 * variances[0]) ** COMPONENT_POWER / lengths
-    stretch *= (lengths**2 / variances) ** COMPONENT_POWER if X_BLURT == 2 else 1
-    patterns = blurred / lengths if X_BLURT else scores / np.sqrt(variances)
-    return Layout(components, n_above_noise, patterns, stretch, drawn_in(blurred * stretch))
-
-
-def drawn_in(points: np.ndarray, radius: float | None = None) -> np.ndarray:
-    """Each row at the root of its distance from the centre, so that direction counts for more."""
-    lengths = np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-30)
-    if X_LIFT:
-        points = np.c_[points, np.full(len(points), X_LIFT * (radius or np.median(lengths)))]
-        return (points / np.linalg.norm(points, axis=1, keepdims=True)).astype(np.float32)
-    return (points / lengths**X_ROWN).astype(np.float32)
+    # Without the blur, any yes/no column cuts the graph in two and ranks first for that, and equal
+    # rows are islands. A seldom-ticked column gets no more of it, for its length, than an even one.
+    blur = (axes.T * (BLUR**2 * np.minimum(encoded.step**2, 4 * squares / n))) @ axes
+    values, vectors = np.linalg.eigh(blur)
+    stretch = np.maximum(variances - noise, 1e-6 * variances[0]) ** COMPONENT_POWER
+    stretch /= np.sqrt(variances + n * blur.diagonal())
+    return Layout(
+        components=components,
+        n_above_noise=n_above_noise,
+        patterns=scores / np.sqrt(variances),
+        points=scores * stretch,
+        axes=axes * stretch * factors[:, None],
+        blur=(vectors * np.sqrt(values.clip(0))) @ vectors.T * stretch,
+    )
 
 
 def _completed(X: Centred, gaps: np.ndarray, axes: np.ndarray, report: Reporter) -> Centred:
     """Fill gaps from the leading components. At the mean they would make groups of their own."""
-    cells, (rows, columns) = X.values.copy(order="F"), np.nonzero(gaps)
+    cells = X.values.copy(order="F")
     for _ in range(_REFILLS):
         report.stop_if_asked()
-        cells[rows, columns] = (cells @ axes @ axes.T)[rows, columns]
-    return replace(Centred.of(cells, X.basis), gram=None)
-
-
-def _blur(
-    steps: np.ndarray, squares: np.ndarray, axes: np.ndarray, n: int, rng: np.random.Generator
-) -> np.ndarray:
-    """The noise, along the axes, of spreading each column's equal values over its step.
-
-    Without it any yes/no column cuts the graph in two and ranks first for that, and equal rows are
-    islands. A seldom-ticked column gets no more of it, for its length, than an even one.
-    """
-    variances = X_BLUR * np.minimum(steps**2 / 12, squares / n / 3)
-    values, vectors = np.linalg.eigh((axes.T * variances) @ axes)
-    noise = rng.standard_normal((n, len(values)))
-    return (noise - noise.mean(axis=0)) @ (vectors * np.sqrt(values.clip(0))) @ vectors.T
+        np.copyto(cells, (axes @ (cells @ axes).T).T, where=gaps)
+    return Centred.of(cells, X.basis)

@@ -10,16 +10,15 @@ from ...preparation.encoding import Encoded
 from ...progress import SILENT, Reporter
 from ...solver.graph import Neighbourhood, find_neighbourhood
 from ...solver.loop import Solution, initial_state, solve
-from ...solver.model import Problem
+from ...solver.model import Problem, Steps
 from ...solver.spectral import initial_embedding
-from ...tuning import MAX_DIMENSION, MAX_SPREAD, SPREAD_PER_VARIABLE, WALK_STEPS, WEIGHT_POWER
-from .layout import Layout, lay_out, say, with_say
+from ...tuning import BLUR_DRAWS, MAX_DIMENSION, MAX_SPREAD, SOLVER_STEPS, WALK_STEPS, WEIGHT_POWER
+from .layout import Layout, lay_out, say
 from .settings import Settings
 
 MAX_CLUSTERS = 200
-X_DRAWS = 4
-X_LIN = 0
-X_LINP = 0.5
+# The blur evens out by itself over this many rows.
+_BLURRED_ROWS = 4000
 # With a weighted target, the weight of a column that follows it less than so many others ends at 0.
 _MAX_WEIGHTED = 1000
 
@@ -33,7 +32,6 @@ class Start:
     graph: sparse.csr_array
     F: np.ndarray
     emphasis: np.ndarray
-    axes: np.ndarray
 
     @property
     def target(self) -> np.ndarray:
@@ -59,30 +57,21 @@ def find_start(
     fitted: Encoded, settings: Settings, rng: np.random.Generator, report: Reporter = SILENT
 ) -> Start:
     n, d = fitted.matrix.shape
-    encoded = with_say(fitted) if settings.weighted_target else fitted
-    layout = lay_out(encoded, rng, report.part(0, 0.4))
-    rows = layout.coordinates if settings.denoise else fitted.matrix.values
+    layout = lay_out(fitted, rng, report.part(0, 0.4), by_say=settings.weighted_target)
+    rows = layout.coordinates(rng) if settings.denoise else fitted.matrix.values
     near = _neighbourhood(rows, settings, report.part(0.4, 0.9))
     graph = near.matrix(near.links())
-    axes = layout.components.axes[:, : len(layout.stretch)] * layout.stretch
     if settings.weighted_target:
-        axes = axes * np.sqrt(say(fitted))[fitted.owner, None]
-        total = graph
-        for _ in range(X_DRAWS - 1 if np.mean(encoded.step**2) * n > 0.05 else 0):
-            more = _neighbourhood(lay_out(encoded, rng).coordinates, settings, SILENT)
-            total = total + more.matrix(more.links())
-        return Start(
-            layout,
-            near,
-            graph,
-            *_survivors(layout.patterns, total, layout.components.variances),
-            axes,
-        )
+        n_draws = min(BLUR_DRAWS, _BLURRED_ROWS // n) if settings.denoise and layout.is_blurred else 1
+        for _ in range(n_draws - 1):
+            other = _neighbourhood(layout.coordinates(rng), settings, report.paused(0.9))
+            graph = graph + other.matrix(other.links())
+        return Start(layout, near, graph, *_survivors(layout.patterns, graph))
     # F holds the constant vector, so one dimension would leave nothing to fit.
     wanted = max(settings.n_groups or layout.n_above_noise + 1, 2)
     c = min(wanted, d, max(n - 1, 2), MAX_CLUSTERS)
     F = initial_embedding(graph, fitted.matrix, c, rng, report.part(0.9, 1))
-    return Start(layout, near, graph, F, np.ones(c), axes)
+    return Start(layout, near, graph, F, np.ones(c))
 
 
 def fit_model(
@@ -115,16 +104,12 @@ def _neighbourhood(rows: Matrix, settings: Settings, report: Reporter) -> Neighb
     return replace(near, alpha=np.full_like(near.alpha, settings.alpha))
 
 
-def _survivors(
-    patterns: np.ndarray, graph: sparse.csr_array, var: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+def _survivors(patterns: np.ndarray, graph: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
     """What a random walk on the graph leaves of the patterns: directions, and their strengths."""
     links = graph + graph.T
     step = sparse.diags_array(1 / links.sum(axis=1)) @ links
-    own = patterns * (var[: patterns.shape[1]] / var[0]) ** X_LINP
     for _ in range(WALK_STEPS):
         patterns = step @ patterns
-    patterns = patterns + X_LIN * own
     directions, strengths, _ = np.linalg.svd(patterns - patterns.mean(axis=0), full_matrices=False)
     return directions[:, :MAX_DIMENSION], strengths[:MAX_DIMENSION] / max(strengths[0], 1e-300)
 
@@ -135,7 +120,7 @@ def _pose(
     """The problem, the variable of each of its columns, and the spread."""
     spread = settings.spread
     if spread == "auto":
-        spread = min(SPREAD_PER_VARIABLE * len(fitted.starts), MAX_SPREAD)
+        spread = min(len(fitted.starts), MAX_SPREAD)
     scales = np.ones(len(fitted.variable))
     if settings.weighted_target:
         scales = np.sqrt(say(fitted))[fitted.owner]
@@ -148,5 +133,6 @@ def _pose(
         squares = X.squares() if settings.standardize else X.squares().mean()
         scales *= float(spread) * np.sqrt(np.mean(start.emphasis**2) / np.maximum(squares, 1e-300))
     X = X.in_double_precision().scaled(scales).with_gram_if_small()
-    problem = Problem(X, start.neighbourhood, start.emphasis, settings.beta, settings.gamma)
+    steps = Steps(*SOLVER_STEPS) if settings.weighted_target else Steps()
+    problem = Problem(X, start.neighbourhood, start.emphasis, settings.beta, settings.gamma, steps)
     return problem, fitted.variable, None if spread is None else float(spread)

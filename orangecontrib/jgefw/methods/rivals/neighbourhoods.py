@@ -7,7 +7,7 @@ from ...linalg.centred import Centred
 from ...linalg.neighbours import nearest_neighbours
 from ...preparation.encoding import Encoded
 from ...progress import SILENT, Reporter
-from ..jgefw.layout import lay_out, with_say
+from ..jgefw.layout import lay_out
 
 CELLS_PER_BATCH = 2_000_000
 
@@ -18,8 +18,8 @@ def denoised(X: np.ndarray, report: Reporter = SILENT) -> np.ndarray:
     distances = abs(X - np.quantile(X, 0.5, axis=0, method="lower"))
     steps = distances.min(axis=0, where=distances > 0, initial=np.inf)
     encoded = Encoded(columns, np.arange(X.shape[1]), (distances > 0).mean(axis=0), steps)
-    layout = lay_out(with_say(encoded), np.random.default_rng(0), report)
-    return layout.coordinates.astype(float)
+    rng = np.random.default_rng(0)
+    return lay_out(encoded, rng, report).coordinates(rng).astype(float)
 
 
 def neighbourhoods(
