@@ -71,8 +71,9 @@ RIDGE = 2.0
 FULL_RIDGE_FROM = 150
 # A feature keeps 1 - r^COPY_POWER of its gain: 93% at r = 0.85, 56% at 0.95 and 2% at 0.999.
 COPY_POWER = 16
-# The running total has levelled off once twice as many features would add less than this share.
-LEVELLED_OFF = 0.25
+# The running total has levelled off once twice as many features would add less than this share,
+# over the logarithm of the number of features. Those who bring a wide table expect a longer list.
+LEVELLED_OFF = 0.85
 
 # Themes, which bear on the suggested count but not on the ranking
 

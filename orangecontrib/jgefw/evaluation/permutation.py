@@ -9,14 +9,15 @@ from ..preparation.evidence import Evidence
 from ..progress import Reporter
 
 # Limits of time. A glance at a few columns and rows is enough for most tables.
-_GLANCE = (60, 300)
+_GLANCES = ((60, 300), (1000, 500))
+_SHUFFLES_PER_GLANCE = 19
 _MAX_COLUMNS = 10_000
 _MAX_PAIRED = 200
 _ROWS = (300, 3000)
 _CELLS = 200_000
 _SHUFFLED_UP_TO = 50_000
 # No shuffle comes near this many standard deviations, so a glance raises no false alarms.
-_OVERWHELMING = 20
+_OVERWHELMING = 12
 
 
 def relatedness_p_value(
@@ -24,16 +25,18 @@ def relatedness_p_value(
 ) -> float:
     """The chance that shuffling each variable separately leaves them looking as related."""
     n, d = evidence.matrix.shape
-    if d > _GLANCE[0] or n > _GLANCE[1]:
-        glance = _sample(evidence, *_GLANCE, rng)
-        table = _statistics(glance, max(n_permutations, 19), rng, report.part(0, 0.1))
-        if table[0, 0] > table[1:, 0].mean() + _OVERWHELMING * table[1:, 0].std():
+    for n_columns, n_rows in _GLANCES:
+        if d <= n_columns and n <= n_rows:
+            break
+        glance = _sample(evidence, n_columns, n_rows, rng)
+        totals = _statistics(glance, _SHUFFLES_PER_GLANCE, rng, report.paused())[:, 0]
+        if totals[0] > totals[1:].mean() + _OVERWHELMING * totals[1:].std():
             return 1 / (1 + n_permutations)
     d = min(d, _MAX_COLUMNS)
     sample = _sample(evidence, d, int(np.clip(_CELLS // max(d, 1), *_ROWS)), rng)
     if 2 * d <= _MAX_PAIRED:
         sample = sample.with_squares()
-    table = _statistics(sample, n_permutations, rng, report.part(0.1, 1))
+    table = _statistics(sample, n_permutations, rng, report)
     # Treating the real table as one more shuffle keeps the test exact for the best of three.
     extremeness = ((table - table.mean(axis=0)) / (table.std(axis=0) + 1e-12)).max(axis=1)
     return float(np.mean(extremeness >= extremeness[0] - 1e-4))
@@ -41,7 +44,8 @@ def relatedness_p_value(
 
 def _sample(evidence: Evidence, n_columns: int, n_rows: int, rng: np.random.Generator) -> Evidence:
     n, d = evidence.matrix.shape
-    columns = np.sort(rng.permutation(d)[:n_columns])
+    # Columns that vary in many rows say most, and shuffling does not change which they are.
+    columns = np.sort(np.lexsort((rng.random(d), -evidence.support.round(1)))[:n_columns])
     sample = evidence.columns(columns).rows(rng.permutation(n)[:n_rows])
     # One row that is extreme in every column moves all their means the same way.
     oddness = (sample.matrix.dense() ** 2).sum(axis=1)

@@ -19,6 +19,8 @@ from ..preparation.prepared import Treatment, prepare
 from ..progress import SILENT, Reporter
 
 N_FOLDS = 5
+# In squared standard errors.
+_CHANCE = 4
 # Limits of time and memory. Kept variables past the last count for themselves alone.
 _MAX_CELLS = 4_000_000
 _LEAST_ROWS = 2000
@@ -134,11 +136,19 @@ def _shares(part: Encoded, folds: list[_Fold], ends: np.ndarray) -> np.ndarray:
     total = sum(products)
     gained = np.zeros_like(total)
     for fold, inside in zip(folds, products, strict=True):
-        weights = (total - inside) @ fold.whitening.T
+        weights = _shrunk((total - inside) @ fold.whitening.T, part.matrix)
         gram = fold.inside.T @ fold.inside
         earlier = weights @ (np.triu(gram) + np.triu(gram, 1))
         gained += weights * (2 * inside @ fold.whitening.T - earlier)
     return part.summed(gained.cumsum(axis=1)[:, ends]).clip(0, 1)
+
+
+def _shrunk(weights: np.ndarray, Z: Centred) -> np.ndarray:
+    """Weights no larger than chance gives go to 0, so that a useless predictor does no harm."""
+    squares = weights**2
+    left = Z.squares()[:, None].astype(weights.dtype) * (1 - 1 / N_FOLDS) - squares.cumsum(axis=1)
+    chance = _CHANCE * np.maximum(left, 0) / Z.shape[0]
+    return weights * np.maximum(1 - chance / np.maximum(squares, 1e-30), 0)
 
 
 def _products(Z: Centred, fold: _Fold) -> np.ndarray:

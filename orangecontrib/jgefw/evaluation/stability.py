@@ -19,6 +19,7 @@ from ..progress import Reporter
 
 RESAMPLED_SHARE = 2 / 3
 _LEADERS = 300
+_CONTENDERS = 2000
 _ROWS_TO_CORRELATE = 2000
 
 
@@ -94,10 +95,10 @@ def resample_fit(
             model = fit_model(fitted, d, start, settings, Reporter(part.paused(0.6).relay))
             target, weights = model.target, model.weights
         stages = unit, fit.screening, target, np.ones(d), fit.steering, np.full(d, -1)
-        orders.append(select(*stages, by=weights, report=part.paused(0.6)).order)
-        likenesses.append(
-            _likeness(labels[rows], partition(target, start.layout, count), count)
+        orders.append(
+            select(*stages, by=weights, most_contenders=_CONTENDERS, report=part.paused(0.6)).order
         )
+        likenesses.append(_likeness(labels[rows], partition(target, start.layout, count), count))
     present = np.maximum(np.isfinite(likenesses).sum(axis=0), 1)
     return Rankings.of(prepared, fit.selection.order, orders), np.nansum(
         likenesses, axis=0

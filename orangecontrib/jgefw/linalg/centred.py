@@ -1,6 +1,6 @@
 """A matrix with centred columns, whose sparse form stays sparse."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
@@ -18,13 +18,15 @@ CELLS_PER_BLOCK = 4_000_000
 # Above this share of filled cells, dense blocks multiply faster than sparse matrices do.
 _BLOCKS_PAY_ABOVE = 0.015
 _LARGEST_GRAM = 1200
+# Making a cell dense takes about as long as this many sparse multiplications, or 40 dense ones.
+_SPARSE_PRODUCTS_PER_CELL = 1.2
 
 
 @dataclass(frozen=True)
 class Centred:
     """Columns with nothing left along `basis`, which spans the constant and any nuisance.
 
-    It stands for `values - basis @ offsets`. Dense values are stored that way, with offsets of
+    Sparse values are stored by columns. It stands for `values - basis @ offsets`. Dense values are stored that way, with offsets of
     zero. `gram` is X'X, if it has been worth keeping.
     """
 
@@ -53,15 +55,21 @@ class Centred:
     def is_sparse(self) -> bool:
         return sparse.issparse(self.values)
 
-    def dot(self, right: np.ndarray) -> np.ndarray:
+    def dot(self, right: np.ndarray, report: Reporter = SILENT) -> np.ndarray:
         """X @ right."""
-        product = self.values @ right.astype(self.values.dtype, copy=False)
-        return self._off_basis(product) if self.is_sparse else product
+        right = right.astype(self.values.dtype, copy=False)
+        if not self.is_sparse:
+            return self.values @ right
+        blocks = self._blocks(right, report)
+        return self._off_basis(sum(block @ right[columns] for columns, block in blocks))
 
-    def tdot(self, right: np.ndarray) -> np.ndarray:
+    def tdot(self, right: np.ndarray, report: Reporter = SILENT) -> np.ndarray:
         """X' @ right."""
         right = right.astype(self.values.dtype, copy=False)
-        return self.values.T @ (self._off_basis(right) if self.is_sparse else right)
+        if not self.is_sparse:
+            return self.values.T @ right
+        right = self._off_basis(right)
+        return np.concatenate([block.T @ right for _, block in self._blocks(right, report)])
 
     def cross(self, other: "Centred", report: Reporter = SILENT) -> np.ndarray:
         """X' @ other, dense."""
@@ -121,7 +129,7 @@ class Centred:
             if which.all():
                 return self
             which = np.flatnonzero(which)
-        gram = None if self.gram is None else self.gram[which][:, which]
+        gram = None if self.gram is None else _submatrix(self.gram, which)
         return Centred(self.values[:, which], self.basis, self.offsets[:, which], gram)
 
     def rows(self, which: np.ndarray) -> "Centred":
@@ -158,8 +166,29 @@ class Centred:
     def _is_very_sparse(self) -> bool:
         return self.is_sparse and self.values.nnz <= _BLOCKS_PAY_ABOVE * np.prod(self.shape)
 
+    def _blocks(self, right: np.ndarray, report: Reporter) -> Iterator[tuple[slice, Matrix]]:
+        """The sparse columns in parts, dense if that multiplies faster; it can stop in between."""
+        (n, d), stored = self.shape, self.values
+        width = right.size // max(len(right), 1)
+        as_dense = stored.nnz * width > _SPARSE_PRODUCTS_PER_CELL * (1 + width / 40) * n * d
+        n_blocks = 1 + (n * d // CELLS_PER_BLOCK if as_dense else stored.nnz * width // 500_000_000)
+        if n_blocks == 1 and not as_dense:
+            yield slice(None), stored
+            return
+        for columns in gen_batches(d, 1 + d // n_blocks):
+            report.stop_if_asked()
+            start, stop = stored.indptr[[columns.start, columns.stop]]
+            starts = stored.indptr[columns.start : columns.stop + 1] - start
+            cells = stored.data[start:stop], stored.indices[start:stop], starts
+            block = sparse.csc_array(cells, (n, len(starts) - 1))
+            yield columns, block.toarray(order="F") if as_dense else block
+
     def _off_basis(self, columns: np.ndarray) -> np.ndarray:
         return columns - self.basis @ (self.basis.T @ columns)
+
+
+def _submatrix(gram: np.ndarray, which: np.ndarray | slice) -> np.ndarray:
+    return gram[which, which] if isinstance(which, slice) else gram[which].take(which, axis=1)
 
 
 def take_rows(values: Matrix, which: np.ndarray) -> Matrix:

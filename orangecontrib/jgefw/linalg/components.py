@@ -9,7 +9,7 @@ from .centred import Centred
 
 _EXACT_UP_TO = 250
 _SPARE = 10
-_PASSES = 3
+_PASSES = 2
 
 
 @dataclass(frozen=True)
@@ -35,15 +35,15 @@ def principal_components(
     elif n <= _EXACT_UP_TO:
         axes = _orthonormal(X.tdot(_leading(X.row_gram(), count)))
     else:
-        axes = X.tdot(rng.standard_normal((n, count + _SPARE)))
+        directions = rng.standard_normal((n, count + _SPARE))
         for done in range(_PASSES):
             report(done / _PASSES)
-            directions = _orthonormal(X.dot(axes))
-            report((done + 0.5) / _PASSES)
-            axes = X.tdot(directions)
+            meanwhile = report.paused(done / _PASSES)
+            directions = _orthonormal(X.dot(X.tdot(directions, meanwhile), meanwhile))
+        axes = X.tdot(directions, report.paused(1))
         axes = _orthonormal(axes)
     report(1)
-    scores = X.dot(axes).astype(float)
+    scores = X.dot(axes, report.paused(1)).astype(float)
     rotation = _leading(scores.T @ scores, count)
     # An eigenvector's sign is an accident of rounding, so the rows decide it.
     rotation *= np.where(np.sqrt(np.arange(n)) @ scores @ rotation < 0, -1, 1)

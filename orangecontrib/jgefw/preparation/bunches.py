@@ -28,16 +28,15 @@ def first_in_bunch(unit: Encoded, report: Reporter = SILENT) -> np.ndarray:
     if n < 2 * MIN_ROWS or len(unit.starts) < 4:
         return alone
     probed = np.linspace(0, n - 1, _PROBED_ROWS).astype(int)
-    points, owner = _without_free_variables(_telling_columns(unit), probed)
+    points, owner = _without_free_variables(unit.commonest(_MAX_COLUMNS), probed)
     largest = min(_MAX_SIZE, int(np.sqrt(n)), n // MIN_ROWS)
+    bunched = _mates(points, probed, largest, report.paused()).is_mate[:, 0].mean()
+    if bunched < _MOST:
+        return alone
     # Columns with few values make bunches by themselves, and then do so when shuffled too.
     shuffles = np.random.default_rng(0).permuted(np.tile(alone, (owner.max() + 1, 1)), axis=1)
     shuffled = np.take_along_axis(points, shuffles[owner].T, axis=0)
-    real, by_chance = (
-        _mates(cells, probed, largest, report.paused()).is_mate[:, 0].mean()
-        for cells in (points, shuffled)
-    )
-    if real - by_chance < _MOST:
+    if bunched - _mates(shuffled, probed, largest, report.paused()).is_mate[:, 0].mean() < _MOST:
         return alone
 
     near, distances, is_mate = _mates(points, alone, largest, report)
@@ -66,20 +65,12 @@ def _links(near: np.ndarray, chosen: np.ndarray) -> sparse.csr_array:
     return sparse.csr_array((np.ones(len(rows)), ends), (len(near), len(near)))
 
 
-def _telling_columns(unit: Encoded) -> Encoded:
-    """Those that vary in most rows; among equals, chosen by their contents and not their order."""
-    if len(unit.variable) <= _MAX_COLUMNS:
-        return unit
-    prints = abs(unit.matrix.tdot(np.sin(np.arange(unit.matrix.shape[0]))))
-    return unit.columns(np.sort(np.lexsort((prints, -unit.support.round(1)))[:_MAX_COLUMNS]))
-
-
 def _without_free_variables(unit: Encoded, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The cells and their owners, less the few variables in which rows otherwise alike differ."""
     cells = np.ascontiguousarray(unit.matrix.dense(), dtype=np.float32)
     n, d = len(cells), len(unit.starts)
     n_free = max(int(BUNCH_FREE_SHARE * d), 1)
-    near = nearest_neighbours(cells, min(n - 1, _MAX_COLUMNS), rows=rows)[0]
+    near = nearest_neighbours(cells, min(n - 1, _MAX_SIZE), rows=rows)[0]
     squares = unit.summed(((cells[near] - cells[rows, None]) ** 2).T)
     nearest = np.sort(squares, axis=0)[: d - n_free].sum(axis=0).argmin(axis=0)
     differences = squares[:, nearest, np.arange(len(rows))].mean(axis=1)
@@ -89,9 +80,7 @@ def _without_free_variables(unit: Encoded, rows: np.ndarray) -> tuple[np.ndarray
     return cells[:, bound], unit.owner[bound]
 
 
-def _mates(
-    points: np.ndarray, rows: np.ndarray, largest: int, report: Reporter
-) -> _Mates:
+def _mates(points: np.ndarray, rows: np.ndarray, largest: int, report: Reporter) -> _Mates:
     """The nearest rows of each of `rows`, and which of them come before a wide gap."""
     near, squares = nearest_neighbours(points, largest + 1, report, rows)
     distances = np.sqrt(squares)

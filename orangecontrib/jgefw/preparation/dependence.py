@@ -54,7 +54,6 @@ def crowd_test(
     cubes = max(_cubed_trace(members, diagonal), 0)
     lopsided = 4 * thirds**2 * ((thirds**2)[crowd].sum() - in_family(thirds**2)) * n
     skewness = (8 * cubes + lopsided) / (2 * max(off_diagonal[crowd].sum(), 1e-9)) ** 1.5
-    # It cannot be more lopsided than the square of one correlation with such a column.
     return np.where(trace > 1.5, _upper_tail(z, skewness + 2 * fourths), 1)
 
 
@@ -79,22 +78,24 @@ def pair_test(
         strength[family[columns, None] == family] = 0
         partner = strength.argmax(axis=1)
         products = chosen * cells[:, partner]
+        total = products.sum(axis=0, dtype=float)
         with_self = np.einsum("ij,ij->j", products, products, dtype=float)
-        squared = strength[np.arange(len(columns)), partner] ** 2 - np.maximum(with_self - 1 / n, 0)
-        r = np.sqrt(np.clip(squared, 0, 1 - 1e-9) / _shared_gaps(chosen, cells[:, partner]))
+        r = np.sqrt(np.clip(total**2 - np.maximum(with_self - 1 / n, 0), 0, 1 - 1e-9))
         # Two columns that are seldom unusual correlate strongly through a few coincidences.
         skewness = heaviness[columns] * heaviness[partner] / np.sqrt(n)
-        z = -special.ndtri(
-            np.maximum(special.stdtr(m - 1, -r * np.sqrt((m - 1) / (1 - r**2))), 1e-300)
-        )
-        light = special.ndtr(-z)
-        heavy = _upper_tail(r * np.sqrt(m), skewness)
-        p[columns] = 2 * np.where(skewness < 0.05, np.sqrt(light * heavy), heavy)
+        largest_two = np.partition(products * np.sign(total), -2, axis=0)[-2:].sum(axis=0)
+        is_light = skewness < 1 / np.sqrt(n)
+        r = np.where(is_light, r, np.minimum(r, abs(total) - largest_two))
+        r /= np.sqrt(_shared_gaps(chosen, cells[:, partner]))
+        tail = _upper_tail(r * np.sqrt(m), skewness)
+        # For light tails the truth lies between the two, and the gap matters when rows are few.
+        student = special.stdtr(m - 1, -r * np.sqrt((m - 1) / (1 - r**2)))
+        p[columns] = 2 * np.where(is_light, np.sqrt(student * tail), tail)
     return p
 
 
 def _shared_gaps(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """By how much two columns' correlation varies more, as they have their gaps in the same rows."""
+    """The factor by which gaps in the same rows widen two columns' correlation by chance."""
     known_a, known_b = (abs(cells) > 1e-4 / np.sqrt(len(a)) for cells in (a, b))
     both = (known_a & known_b).mean(axis=0)
     return np.maximum(both / np.maximum(known_a.mean(axis=0) * known_b.mean(axis=0), 1e-12), 1)

@@ -14,7 +14,7 @@ from .scaling import Categories, Numbers, SparseNumbers
 
 # How columns are stored and computed changes only the speed and the rounding.
 _THIN_BELOW = 0.25
-_SPARSE_BELOW = 0.1
+_SPARSE_BELOW = 0.15
 _ALWAYS_DENSE_CELLS = 2_000_000
 _CELLS_PER_BLOCK = 200_000
 
@@ -60,6 +60,13 @@ class Encoded:
         gaps = None if self.gaps is None else self.gaps[:, which]
         fields = self.variable[which], self.support[which], self.step[which]
         return Encoded(self.matrix.columns(which), *fields, gaps)
+
+    def commonest(self, count: int) -> "Encoded":
+        """The columns that vary in most rows; among equals, by their contents and not their order."""
+        if len(self.variable) <= count:
+            return self
+        prints = abs(self.matrix.tdot(np.sin(np.arange(self.matrix.shape[0]))))
+        return self.columns(np.sort(np.lexsort((prints, -self.support.round(1)))[:count]))
 
     def rows(self, which: np.ndarray) -> "Encoded":
         gaps = None if self.gaps is None else self.gaps[which]

@@ -25,11 +25,13 @@ class Evidence:
     matrix: Centred
     variable: np.ndarray
     family: np.ndarray
+    support: np.ndarray
     gaps: np.ndarray | None
 
     def columns(self, which: np.ndarray) -> "Evidence":
         gaps = None if self.gaps is None else self.gaps[:, which]
-        return Evidence(self.matrix.columns(which), self.variable[which], self.family[which], gaps)
+        fields = self.variable[which], self.family[which], self.support[which]
+        return Evidence(self.matrix.columns(which), *fields, gaps)
 
     def rows(self, which: np.ndarray) -> "Evidence":
         gaps = None if self.gaps is None else self.gaps[which]
@@ -53,8 +55,7 @@ class Evidence:
         curved = np.flatnonzero(lengths > 0.1 / np.sqrt(len(cells)))
         source = np.r_[np.arange(cells.shape[1]), curved]
         matrix = Centred.of(np.c_[cells, squares[:, curved] / lengths[curved]], self.matrix.basis)
-        gaps = None if gaps is None else gaps[:, source]
-        return Evidence(matrix, self.variable[source], self.family[source], gaps)
+        return replace(self.columns(source), matrix=matrix)
 
 
 def gather_evidence(
@@ -72,7 +73,7 @@ def gather_evidence(
     if prepared.size_trace:
         matrix = _without_trace(matrix, prepared.size_trace, rng)
 
-    evidence = Evidence(matrix, unit.variable, family[unit.variable], unit.gaps)
+    evidence = Evidence(matrix, unit.variable, family[unit.variable], unit.support, unit.gaps)
     usable = is_common(unit.support, n_taken) & ~np.isin(unit.variable, derived(relations))
     evidence = evidence.columns(usable)
     if n_taken < n:

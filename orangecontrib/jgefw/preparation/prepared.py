@@ -123,6 +123,7 @@ def _prepare_rows(
     encoder = Encoder.of(X, ~adjusted, categorical, design, clip, report.part(0, 0.5))
     values = encoder.transform(X, design, report.part(0.5, 0.8))
     order = _order_by_contents(values)
+    report(0.85)
     values, variable = take_rows(values, order), encoder.joined("variable")
     gaps = None if encoder.is_sparse else _gaps(X, variable)
     basis = np.c_[np.full(n, n**-0.5), design[order]]
@@ -159,9 +160,11 @@ def _prepare_rows(
 def _by_columns(X: Matrix) -> Matrix:
     if not sparse.issparse(X):
         return X
-    X = sparse.csc_array(X, copy=X.format == "csc")
-    X.sum_duplicates()
-    X.eliminate_zeros()
+    X = sparse.csc_array(X)
+    if not (X.has_canonical_format and X.data.all()):
+        X = X.copy()
+        X.sum_duplicates()
+        X.eliminate_zeros()
     return X
 
 

@@ -82,13 +82,20 @@ def _exact_copies(prepared: Prepared, eligible: np.ndarray) -> Iterator[Relation
 
 def _copies(cells: np.ndarray, variable: np.ndarray, report: Reporter) -> Iterator[Relation]:
     """Columns that never put two rows in opposite orders. The finest of them is the source."""
-    unit = _unit_rows(cells).astype(np.float32)
-    correlations = np.triu(unit @ unit.T, 1)
-    first, second = np.nonzero(abs(correlations) > _WORTH_COMPARING)
-    signs = np.sign(correlations[first, second])
     # Most pairs contradict each other within a few rows, which is far cheaper to see.
-    steps = np.sign(np.nan_to_num(np.diff(cells[:, :200], axis=1))).astype(np.float32)
-    agree = abs(steps @ steps.T)[first, second] == (abs(steps) @ abs(steps).T)[first, second]
+    glance = cells[:, :: 1 + cells.shape[1] // 150]
+    steps = np.sign(np.nan_to_num(np.diff(glance, axis=1))).astype(np.float32)
+    agreements = np.triu(steps @ steps.T, 1)
+    first, second = np.nonzero((abs(agreements) == abs(steps) @ abs(steps).T) & (agreements != 0))
+    involved = np.union1d(first, second)
+    cells, variable = cells[involved], variable[involved]
+    first, second = np.searchsorted(involved, first), np.searchsorted(involved, second)
+    unit = _unit_rows(cells).astype(np.float32)
+    correlations = unit @ unit.T
+    agree, signs = (
+        abs(correlations[first, second]) > _WORTH_COMPARING,
+        np.sign(correlations[first, second]),
+    )
     if not agree.any():
         return
     n_values = np.count_nonzero(np.diff(np.sort(cells), axis=1) > 0, axis=1) + 1
@@ -114,11 +121,13 @@ def _in_same_order(a: np.ndarray, b: np.ndarray) -> bool:
 
 def _totals(cells: np.ndarray, variable: np.ndarray, report: Reporter) -> Iterator[Relation]:
     """Columns that are a sum of others with equal weights, up to rounding."""
+    if len(cells) > _MAX_SUMMED:
+        return
     # The gappiest columns are given up until enough rows are complete.
     by_gaps = np.argsort(np.isnan(cells).sum(axis=1), kind="stable")
     complete = ~np.logical_or.accumulate(np.isnan(cells[by_gaps]))
     d = int((complete.sum(axis=1) > np.arange(len(cells)) + MIN_MEASURED_VALUES).sum())
-    if not 3 <= d <= _MAX_SUMMED:
+    if d < 3:
         return
     cells, variable = cells[by_gaps[:d]][:, complete[d - 1]], variable[by_gaps[:d]]
     unit = _unit_rows(cells)

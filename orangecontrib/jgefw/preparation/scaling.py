@@ -24,7 +24,7 @@ def cells_of(X: Matrix, columns: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Numbers:
-    """Numeric variables, less the `effects` of any nuisance, and clipped. Constants are left out."""
+    """Numeric variables other than constants, less the `effects` of any nuisance, and clipped."""
 
     variable: np.ndarray
     support: np.ndarray

@@ -145,5 +145,3 @@ def _pair_p_values(
     p = np.ones(len(tested))
     np.minimum.at(p, owner, p_paired * np.maximum(n_partners, 1) * np.bincount(owner)[owner])
     return p
-
-

@@ -29,10 +29,9 @@ class Neighbourhood:
         return project_rows(-(self.distances + extra_cost) / (2 * self.alpha[:, None]))
 
     def matrix(self, links: np.ndarray) -> sparse.csr_array:
-        n = len(links)
-        rows, places = np.nonzero(links)
-        columns = self.candidates[rows, places]
-        return sparse.csr_array((links[rows, places], (rows.astype(np.int32), columns)), (n, n))
+        linked = links > 0
+        starts = np.r_[0, linked.sum(axis=1).cumsum()].astype(np.int32)
+        return sparse.csr_array((links[linked], self.candidates[linked], starts), (len(links),) * 2)
 
 
 def find_neighbourhood(
@@ -59,3 +58,8 @@ def laplacian(S: sparse.csr_array) -> sparse.csr_array:
     """The Laplacian of (S + S') / 2."""
     symmetric = (S + S.T) / 2
     return sparse.csr_array(sparse.diags_array(symmetric.sum(axis=1)) - symmetric)
+
+
+def degrees(S: sparse.csr_array) -> np.ndarray:
+    """The diagonal of that Laplacian. With it, L's products need not wait for L to be built."""
+    return (1 + np.bincount(S.indices, S.data, S.shape[0])) / 2

@@ -10,7 +10,6 @@ from .orthogonal import polar
 from .updates import update_embedding, update_graph, update_projection, update_weights
 
 
-
 @dataclass(frozen=True)
 class Solution:
     """The last state, and the objective at the start and after each iteration."""
@@ -54,7 +53,9 @@ def solve(
 
         state = replace(state, F=update_embedding(problem, state, problem.steps.embedding))
         state = replace(state, S=update_graph(problem, state))
-        state = replace(state, W=update_projection(problem, state, problem.steps.projection, report=meanwhile))
+        state = replace(
+            state, W=update_projection(problem, state, problem.steps.projection, report=meanwhile)
+        )
         state = replace(state, omega=update_weights(problem, state, weight_solver, meanwhile))
 
         history += (objective(problem, state),)

@@ -6,14 +6,14 @@
 The paper has one alpha for all rows, and Lambda = I.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ..linalg.centred import Centred
 from ..progress import Terms
-from .graph import Neighbourhood, laplacian
+from .graph import Neighbourhood, degrees
 
 
 class Steps(NamedTuple):
@@ -41,9 +41,9 @@ class Problem:
     def prediction(self, W: np.ndarray, omega: np.ndarray) -> np.ndarray:
         """X Omega W."""
         active = np.flatnonzero(omega)
-        if 4 * len(active) > len(omega):
+        if 3 * len(active) > len(omega):
             return self.X.dot(omega[:, None] * W)
-        return self.X.columns(active).dot(omega[active, None] * W[active])
+        return replace(self.X, gram=None).columns(active).dot(omega[active, None] * W[active])
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,8 @@ class State:
 def objective(problem: Problem, state: State) -> Terms:
     near = problem.neighbourhood
     residual = problem.prediction(state.W, state.omega) - problem.target(state.F)
-    roughness = np.vdot(state.F, laplacian(near.matrix(state.S)) @ state.F)
+    S, F = near.matrix(state.S), state.F
+    roughness = np.vdot(F, degrees(S)[:, None] * F - S @ F)
     return Terms(
         distance=float(np.vdot(near.distances, state.S)),
         regularity=float(near.alpha @ (state.S**2).sum(axis=1)),

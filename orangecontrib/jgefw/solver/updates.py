@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.utils import gen_batches
 
 from ..progress import SILENT, Reporter
-from .graph import laplacian
+from .graph import degrees
 from .model import Problem, State
 from .orthogonal import largest_eigenvalue, power_iteration
 from .weights import WEIGHT_SOLVERS, WeightProblem
@@ -15,13 +15,14 @@ _NEWCOMERS = 200
 
 def update_embedding(problem: Problem, state: State, steps: int = INNER_STEPS) -> np.ndarray:
     """F, by power iteration on 2 beta tr(F'LF) + gamma ||X Omega W - H F Lambda||^2."""
-    smoothing = 2 * problem.beta * laplacian(problem.neighbourhood.matrix(state.S))
+    S = problem.neighbourhood.matrix(state.S)
+    diagonal = 2 * degrees(S)[:, None]
     pull = problem.gamma * problem.emphasis
     return power_iteration(
-        lambda F: smoothing @ F + problem.target(F) * pull,
+        lambda F: problem.beta * (diagonal * F - S @ F - S.T @ F) + problem.target(F) * pull,
         problem.prediction(state.W, state.omega) * pull,
         state.F,
-        shift=smoothing.diagonal().max() + problem.gamma,
+        shift=problem.beta * diagonal.max() + problem.gamma,
         steps=steps,
     )
 

@@ -23,9 +23,9 @@ _VALLEY = 2.5
 # A clear partition gives way to a loose one only if its silhouette is below this share of that.
 _NEARLY_AS_GOOD = 0.8
 # The lead in silhouette that one cloud seldom has over another, over the root of the rows.
-_LEAD = 0.45
+_LEAD = 0.35
 _MAX_ROWS = 400
-_MAX_COLUMNS = 500
+_MAX_COLUMNS = 250
 
 
 def partition(target: np.ndarray, layout: Layout, count: int) -> np.ndarray:
@@ -52,15 +52,19 @@ def count_groups(
     points = layout.blurred(rng)[sample]
     clear = [_is_clear(points, labels) for labels in partitions]
     report(0.3)
-    silhouettes, leads = _leads(points, partitions, rng)
-    loose = int(leads.argmax())
+    # Very small groups have good silhouettes on any table with few rows.
+    few = partitions[: int(np.sqrt(len(target))) - 1]
+    silhouettes = _silhouettes(lifted(points), partitions)
+    leads = silhouettes[: len(few)] - _of_a_cloud(points, len(few) + 1, rng)
+    loose = int(np.argmax(leads >= leads.max() - 0.1 * abs(leads.max())))
     good = np.flatnonzero(clear & (silhouettes >= _NEARLY_AS_GOOD * silhouettes[loose]))
     if len(good):
         return int(counts[good[-1]])
     report(0.6)
     # A skewed cloud is a round one once each column's values are replaced by normal scores.
     evened = lay_out(_normal_scores(fitted, sample), rng).blurred(rng)
-    if _leads(evened, partitions, rng)[1].max() > _LEAD / np.sqrt(len(sample)):
+    leads = _silhouettes(lifted(evened), few) - _of_a_cloud(evened, len(few) + 1, rng)
+    if leads.max() > _LEAD / np.sqrt(len(sample)):
         return int(counts[loose])
     return int(counts[clear].max(initial=1))
 
@@ -104,7 +108,9 @@ def _is_clear(points: np.ndarray, labels: np.ndarray) -> bool:
     centres = _centres(points, labels)
     apart = _distances(centres) + np.diag(np.full(len(sizes), np.inf))
     nearest = np.argsort(apart, axis=1)[:, : min(2, len(sizes) - 1)]
-    pairs = sorted({(apart[a, b], min(a, b), max(a, b)) for a in range(len(sizes)) for b in nearest[a]})
+    pairs = sorted(
+        {(apart[a, b], min(a, b), max(a, b)) for a in range(len(sizes)) for b in nearest[a]}
+    )
     return all(_valley(points[labels == a], points[labels == b]) > _VALLEY for _, a, b in pairs)
 
 
@@ -125,13 +131,10 @@ def _valley(first: np.ndarray, second: np.ndarray) -> float:
     return float((peak - valley) / np.sqrt(max(peak + valley, 1)))
 
 
-def _leads(
-    points: np.ndarray, partitions: list[np.ndarray], rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each partition's silhouette, and its lead over a normal cloud cut into as many groups."""
+def _of_a_cloud(points: np.ndarray, most: int, rng: np.random.Generator) -> np.ndarray:
+    """The silhouettes of a normal cloud of the same shape, cut into 2 up to `most` groups."""
     cloud = lifted(rng.standard_normal(points.shape) * points.std(axis=0))
-    silhouettes = _silhouettes(lifted(points), partitions)
-    return silhouettes, silhouettes - _silhouettes(cloud, _partitions(cloud, len(partitions) + 1))
+    return _silhouettes(cloud, _partitions(cloud, most))
 
 
 def _silhouettes(points: np.ndarray, partitions: list[np.ndarray]) -> np.ndarray:
@@ -156,15 +159,13 @@ def _distances(points: np.ndarray) -> np.ndarray:
 
 
 def _normal_scores(fitted: Encoded, rows: np.ndarray) -> Encoded:
-    d = len(fitted.variable)
-    if d > _MAX_COLUMNS:
-        prints = abs(fitted.matrix.tdot(np.sin(np.arange(fitted.matrix.shape[0]))))
-        fitted = fitted.columns(np.sort(np.lexsort((prints, -fitted.support.round(1)))[:_MAX_COLUMNS]))
-    sample = fitted.rows(rows).standardised()
+    sample = fitted.commonest(_MAX_COLUMNS).rows(rows).standardised()
     scores = ndtri(rankdata(sample.matrix.dense(), axis=0) / (len(rows) + 1)).astype(np.float32)
     evened = Centred.of(scores, sample.matrix.basis)
     lengths = np.sqrt(sample.matrix.squares() / np.maximum(evened.squares(), 1e-30))
-    return Encoded(evened.scaled(lengths), sample.variable, sample.support, sample.step, sample.gaps)
+    return Encoded(
+        evened.scaled(lengths), sample.variable, sample.support, sample.step, sample.gaps
+    )
 
 
 def _even_sample(n: int, limit: int) -> np.ndarray:

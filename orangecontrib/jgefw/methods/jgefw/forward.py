@@ -21,7 +21,8 @@ from ...progress import SILENT, Reporter
 from ...tuning import COPY_POWER, FULL_RIDGE_FROM, RIDGE
 
 _SHORTLIST = 300
-_SHORTLISTED_COLUMNS = 1000
+_SHORTLISTED_COLUMNS = 600
+_COLUMNS_PER_ROUND = 128
 # The others' gains fall too, so a round may go on down to this share of the best of them.
 _OVERRUN = 0.5
 
@@ -70,8 +71,17 @@ class Forward:
         self.stand_in = np.full(len(worth), -1)
         self.is_taken = np.zeros(len(worth), dtype=bool)
 
-    def remaining_gains(self) -> np.ndarray:
-        return np.where(self.is_taken, 0, self._all.gains())
+    def gains_of_all(self) -> np.ndarray:
+        """What each variable added, or an estimate of what it would if the taking went on.
+
+        A second measure of a signal adds less than the first, in the long run by the square of
+        their number.
+        """
+        gains = np.where(self.is_taken, 0, self._all.gains())
+        n_taken = max(len(self.taken), 1)
+        gains[np.argsort(-gains, kind="stable")] *= (1 + np.arange(len(gains)) / n_taken) ** -2
+        gains[self.taken] = self.gains
+        return gains
 
     def take(self, count: int, allowed: np.ndarray, report: Reporter = SILENT) -> None:
         """Go on until `count` are taken, or all the `allowed` ones."""
@@ -83,9 +93,9 @@ class Forward:
             fitting = columns_of(self._unit, best)[1].cumsum() <= _SHORTLISTED_COLUMNS
             length = min(_SHORTLIST, int(fitting.sum()))
             floor = _OVERRUN * gains[best[length]] if length < len(best) else -1
-            self._round(best[:length], floor, count - len(self.taken))
+            self._round(best[:length], floor, count - len(self.taken), report.paused())
 
-    def _round(self, shortlist: np.ndarray, floor: float, most: int) -> None:
+    def _round(self, shortlist: np.ndarray, floor: float, most: int, report: Reporter) -> None:
         Z, everyone = self._unit.matrix, self._all
         columns, widths = columns_of(self._unit, shortlist)
         starts = widths.cumsum() - widths
@@ -103,7 +113,7 @@ class Forward:
             everyone.overlap[shortlist],
             everyone.ridge,
         )
-        factor = np.zeros((len(columns), len(columns)))
+        factor = np.zeros((_COLUMNS_PER_ROUND + widths.max(), len(columns)))
         open_ = np.ones(len(shortlist), dtype=bool)
         picks: list[int] = []
         pivots: list[int] = []
@@ -111,7 +121,7 @@ class Forward:
         for _ in range(min(most, len(shortlist))):
             gains = np.where(open_, standing.gains(), -1)
             pick = int(gains.argmax())
-            if picks and gains[pick] < floor:
+            if picks and (gains[pick] < floor or len(pivots) >= _COLUMNS_PER_ROUND):
                 break
             picks.append(pick)
             self.gains.append(max(float(gains[pick]), 0))
@@ -137,7 +147,7 @@ class Forward:
         Q = solve_triangular(triangle.astype(residuals.dtype), residuals.T, trans="T").T
         rows, products = (Q, taken_columns)
         if Z.gram is None:
-            rows, products = np.hsplit(Z.tdot(np.hstack([Q, taken_columns])), 2)
+            rows, products = np.hsplit(Z.tdot(np.hstack([Q, taken_columns]), report), 2)
         self._Q = np.hstack([self._Q, Q])
         everyone.b -= rows @ np.array(steps, dtype=rows.dtype)
         everyone.v -= np.einsum("ij,ij->i", rows, rows)

@@ -20,7 +20,7 @@ MAX_CLUSTERS = 200
 # The blur evens out by itself over this many rows.
 _BLURRED_ROWS = 4000
 # With a weighted target, the weight of a column that follows it less than so many others ends at 0.
-_MAX_WEIGHTED = 1000
+_MAX_WEIGHTED = 500
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,9 @@ def find_start(
     near = _neighbourhood(rows, settings, report.part(0.4, 0.9))
     graph = near.matrix(near.links())
     if settings.weighted_target:
-        n_draws = min(BLUR_DRAWS, _BLURRED_ROWS // n) if settings.denoise and layout.is_blurred else 1
+        n_draws = (
+            min(BLUR_DRAWS, _BLURRED_ROWS // n) if settings.denoise and layout.is_blurred else 1
+        )
         for _ in range(n_draws - 1):
             other = _neighbourhood(layout.coordinates(rng), settings, report.paused(0.9))
             graph = graph + other.matrix(other.links())
@@ -128,7 +130,7 @@ def _pose(
             following = (fitted.matrix.tdot(start.F * start.emphasis) ** 2).sum(axis=1) * scales**2
             best = np.sort(np.argsort(-following, kind="stable")[:_MAX_WEIGHTED])
             fitted, scales = fitted.columns(best), scales[best]
-    X = fitted.matrix
+    X = fitted.matrix.densified() if settings.weighted_target else fitted.matrix
     if spread is not None:
         squares = X.squares() if settings.standardize else X.squares().mean()
         scales *= float(spread) * np.sqrt(np.mean(start.emphasis**2) / np.maximum(squares, 1e-300))

@@ -11,9 +11,11 @@ from ...tuning import LEVELLED_OFF
 from .forward import Forward
 from .layout import say
 
-# Variables are taken one by one until the total has levelled off, and within these bounds. The
-# rest are ordered by what each would add next.
-_STEPS = (120, 1000)
+# Variables are taken one by one until the total has levelled off, and within these numbers of
+# columns. The rest are ordered by what each would add next.
+_FEWEST_STEPS, _MOST_STEPS = 120, 500
+# In a very large table, only the variables that follow the target best contend. The rest add 0.
+_CONTENDERS, _CONTENDING_CELLS = 4000, 10_000_000
 
 
 @dataclass(frozen=True)
@@ -75,62 +77,79 @@ def select(
     themes: np.ndarray,
     *,
     by: np.ndarray | None = None,
+    most_contenders: int | None = None,
     report: Reporter = SILENT,
 ) -> Selection:
     """Rank by what each variable adds, or `by` the given scores.
 
-    The suggested count takes in a member of each of the `themes`, in which -1 stands for none.
+    Where the total levels off, the best member of each of the `themes` that is still missing moves
+    up, and is suggested too. There -1 stands for no theme.
     """
-    d, variables = len(influence), unit.variables
+    d = len(influence)
     always, never = steering.always, steering.never
-    trusted = screening.status >= Status.UNTESTED
+    tier = np.where(always, Status.UNTESTED, np.minimum(screening.status, Status.UNTESTED))
     competing = screening.candidates & ~never
-    forward = Forward(unit, target, say(unit) * influence[variables], screening.candidates.sum())
+    little = LEVELLED_OFF / np.log(max(screening.candidates.sum(), 3))
+    worth, following = say(unit) * influence[unit.variables], np.zeros(d)
+    most = most_contenders or max(_CONTENDERS, _CONTENDING_CELLS // unit.matrix.shape[0])
+    if len(worth) > most:
+        following[unit.variables] = worth * unit.summed((unit.matrix.tdot(target) ** 2).sum(axis=1))
+        contending = np.lexsort((-following, ~competing, ~always))[: most + always.sum()]
+        worth = worth[np.isin(unit.variables, contending)]
+        unit = unit.columns(np.isin(unit.variable, contending))
+    variables = unit.variables
+    forward = Forward(unit, target, worth, screening.candidates.sum())
     forward.take(d, always[variables], report)
-    steps, most = _STEPS
-    forward.take(steps, competing[variables], report)
-    while (
-        trusted.any()
-        and steps < most
-        and _levelled_off(np.array(forward.gains)) > steps / 2
-        and len(forward.taken) >= steps
-    ):
-        steps = min(steps * 3 // 2, most)
-        forward.take(steps, competing[variables], report)
+    _take_until_level(forward, unit, competing[variables], little, report)
 
     gains, step, similar_to = np.zeros(d), np.full(d, d), np.full(d, -1)
-    gains[variables] = forward.remaining_gains()
-    gains[variables[forward.taken]] = forward.gains
+    gains[variables] = forward.gains_of_all()
     step[variables[forward.taken]] = np.arange(len(forward.taken))
     similar_to[variables] = np.where(forward.stand_in < 0, -1, variables[forward.stand_in])
     if by is not None:
-        gains, step = by, np.zeros(d)
-    tier = np.minimum(screening.status, Status.UNTESTED)
-    order = np.lexsort((-gains, step, -np.where(always, 0, tier), never, ~always))
-    place = np.argsort(order)
-    similar_to[place[similar_to] > place] = -1
+        gains, step, following = by, np.zeros(d), np.zeros(d)
+    order = np.lexsort((-following, -gains, step, -tier, never, ~always))
+    scores = np.where((tier == Status.UNTESTED) & ~never, gains, 0)
 
-    n_always, n_allowed = int(always.sum()), int((~never).sum())
-    leading = always | (competing & (tier == tier[competing].max(initial=0)))
-    n_leading = max(int(leading.sum()), 1)
-    count = _levelled_off(gains[order[:n_leading]])
+    n_always = int(always.sum())
+    n_leading = max(int((always | competing & (tier == tier[competing].max(initial=0))).sum()), 1)
     # Two can be plotted, and keeping all is no choice.
-    count = min(max(count, 2), n_leading, max(d - 1, 1))
-    themed = order[:n_leading][themes[order[:n_leading]] >= 0]
-    firsts = themed[np.unique(themes[themed], return_index=True)[1]]
-    count = max(count, int(place[firsts].max(initial=0)) + 1, n_always)
-
-    scores = np.where(trusted & ~never | always, gains, 0)
+    count = max(_levelled_off(gains[order[:n_leading]], little), 2)
+    count = max(min(count, n_leading, max(d - 1, 1)), n_always)
     if by is None:
-        scores = scores / (scores.max() or 1)
+        scores /= scores.max() or 1
         # One feature can make the next more useful, but a score never rises down the ranking.
         scores[order[n_always:]] = np.minimum.accumulate(scores[order[n_always:]])
-    return Selection(order, scores, similar_to, count, n_always, n_allowed)
+        missed = _of_missed_themes(order[:n_leading], themes, count)
+        scores[missed] = scores[order[count : count + 1]]
+        order = np.r_[order[:count], missed, order[count:][~np.isin(order[count:], missed)]]
+        count += len(missed)
+    place = np.argsort(order)
+    similar_to[place[similar_to] > place] = -1
+    return Selection(order, scores, similar_to, count, n_always, int((~never).sum()))
 
 
-def _levelled_off(gains: np.ndarray) -> int:
-    """The first count at which twice as many would add little."""
+def _take_until_level(
+    forward: Forward, unit: Encoded, allowed: np.ndarray, little: float, report: Reporter
+) -> None:
+    width = len(unit.variable) / len(unit.starts)
+    steps, most = int(_FEWEST_STEPS / np.sqrt(width)), int(_MOST_STEPS / width)
+    forward.take(steps, allowed, report)
+    while len(forward.taken) >= steps < most:
+        if 2 * _levelled_off(np.array(forward.gains), little) <= steps:
+            return
+        steps = min(steps * 3 // 2, most)
+        forward.take(steps, allowed, report)
+
+
+def _levelled_off(gains: np.ndarray, little: float) -> int:
+    """The first count at which twice as many would add only that share to the total."""
     totals = np.r_[0, gains.cumsum()]
-    counts = np.arange(len(totals))
-    levelled = totals[np.minimum(2 * counts, len(gains))] <= (1 + LEVELLED_OFF) * totals
-    return 1 + int(levelled[1:].argmax()) if len(gains) else 1
+    doubled = totals[np.minimum(2 * np.arange(len(totals)), len(gains))]
+    return 1 + int((doubled <= (1 + little) * totals)[1:].argmax()) if len(gains) else 1
+
+
+def _of_missed_themes(order: np.ndarray, themes: np.ndarray, count: int) -> np.ndarray:
+    """The best-ranked member of each theme that has none among the first `count`."""
+    found, places = np.unique(themes[order], return_index=True)
+    return order[np.sort(places[(found >= 0) & (places >= count)])]
