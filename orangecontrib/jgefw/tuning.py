@@ -35,7 +35,7 @@ VALLEY = 6
 # The structure
 
 # A column has its full say if it differs from its median in this share of the rows.
-COMMON_SHARE = 0.1
+COMMON_SHARE = 0.07
 # Weak components still help to tell who is near whom, so twice those above noise are used,
 # but no fewer and no more than these.
 COMPONENTS = (30, 60)

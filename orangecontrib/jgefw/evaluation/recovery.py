@@ -17,6 +17,7 @@ from ..preparation.encoding import Encoded
 from ..preparation.overlap import columns_of, overlaps
 from ..preparation.prepared import Treatment, prepare
 from ..progress import SILENT, Reporter
+from ..tuning import MAX_CATEGORIES
 
 N_FOLDS = 5
 # In squared standard errors.
@@ -25,6 +26,7 @@ _CHANCE = 4
 _MAX_CELLS = 4_000_000
 _LEAST_ROWS = 2000
 _MAX_PREDICTORS = 600
+_PRODUCTS = 20_000_000
 _CELLS_PER_BLOCK = 500_000
 
 
@@ -61,7 +63,9 @@ def recover(
     n, d = unit.matrix.shape
     if n > (limit := max(_LEAST_ROWS, _MAX_CELLS // d)):
         unit = unit.rows(np.linspace(0, n - 1, limit).astype(int)).standardised()
-    fitting = columns_of(unit, scored)[1].cumsum() <= _MAX_PREDICTORS
+    fitting = columns_of(unit, scored)[1].cumsum() <= max(
+        min(_MAX_PREDICTORS, n, _PRODUCTS // d), MAX_CATEGORIES
+    )
     columns, widths = columns_of(unit, scored[fitting])
     folds = _folds(unit.matrix.columns(columns).dense(), widths)
     kept_at = np.full(len(variables), len(scored))

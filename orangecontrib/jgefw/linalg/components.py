@@ -9,7 +9,7 @@ from .centred import Centred
 
 _EXACT_UP_TO = 250
 _SPARE = 10
-_PASSES = 2
+_PASSES = 3
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from enum import Enum
 
 import numpy as np
-from scipy.linalg import lapack, solve_triangular
 from scipy.sparse.csgraph import connected_components
 
 from ..progress import SILENT, Reporter

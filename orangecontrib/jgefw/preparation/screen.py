@@ -5,11 +5,9 @@ from enum import IntEnum
 
 import numpy as np
 from scipy.stats import false_discovery_control
-from sklearn.utils import gen_batches
 
-from ..linalg.centred import Centred
 from ..progress import SILENT, Reporter
-from ..tuning import FALSE_DISCOVERY_RATE, MIN_MEASURED_VALUES, MIN_ROWS
+from ..tuning import FALSE_DISCOVERY_RATE, MIN_ROWS
 from .dependence import crowd_test, pair_test
 from .evidence import Evidence, derived, gather_evidence, is_common
 from .humps import has_humps

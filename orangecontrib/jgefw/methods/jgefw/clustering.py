@@ -16,16 +16,16 @@ from ...progress import Reporter
 from .layout import Layout, lay_out, lifted
 
 # None of these bears on the ranking.
-_MOST_GROUPS = 30
+_MOST_GROUPS, _MOST_LOOSE_GROUPS = 30, 14
 _ROWS_PER_GROUP = 6
 # In standard errors: how much emptier the valley is than the smaller group's middle.
-_VALLEY = 2.5
+_VALLEY = 2.25
 # A clear partition gives way to a loose one only if its silhouette is below this share of that.
 _NEARLY_AS_GOOD = 0.8
 # The lead in silhouette that one cloud seldom has over another, over the root of the rows.
-_LEAD = 0.35
-_MAX_ROWS = 400
-_MAX_COLUMNS = 250
+_LEAD = 0.45
+_MAX_ROWS = 600
+_MAX_COLUMNS = 600
 
 
 def partition(target: np.ndarray, layout: Layout, count: int) -> np.ndarray:
@@ -53,16 +53,16 @@ def count_groups(
     clear = [_is_clear(points, labels) for labels in partitions]
     report(0.3)
     # Very small groups have good silhouettes on any table with few rows.
-    few = partitions[: int(np.sqrt(len(target))) - 1]
+    few = partitions[: min(int(np.sqrt(len(target))), _MOST_LOOSE_GROUPS) - 1]
     silhouettes = _silhouettes(lifted(points), partitions)
     leads = silhouettes[: len(few)] - _of_a_cloud(points, len(few) + 1, rng)
-    loose = int(np.argmax(leads >= leads.max() - 0.1 * abs(leads.max())))
+    loose = int(leads.argmax())
     good = np.flatnonzero(clear & (silhouettes >= _NEARLY_AS_GOOD * silhouettes[loose]))
     if len(good):
         return int(counts[good[-1]])
     report(0.6)
     # A skewed cloud is a round one once each column's values are replaced by normal scores.
-    evened = lay_out(_normal_scores(fitted, sample), rng).blurred(rng)
+    evened = lay_out(_normal_scores(fitted, layout, sample), rng).blurred(rng)
     leads = _silhouettes(lifted(evened), few) - _of_a_cloud(evened, len(few) + 1, rng)
     if leads.max() > _LEAD / np.sqrt(len(sample)):
         return int(counts[loose])
@@ -158,8 +158,9 @@ def _distances(points: np.ndarray) -> np.ndarray:
     return np.sqrt(np.maximum(squares[:, None] + squares - 2 * points @ points.T, 0))
 
 
-def _normal_scores(fitted: Encoded, rows: np.ndarray) -> Encoded:
-    sample = fitted.commonest(_MAX_COLUMNS).rows(rows).standardised()
+def _normal_scores(fitted: Encoded, layout: Layout, rows: np.ndarray) -> Encoded:
+    telling = np.argsort(-(layout.axes**2).sum(axis=1), kind="stable")[:_MAX_COLUMNS]
+    sample = fitted.columns(np.sort(telling)).rows(rows).standardised()
     scores = ndtri(rankdata(sample.matrix.dense(), axis=0) / (len(rows) + 1)).astype(np.float32)
     evened = Centred.of(scores, sample.matrix.basis)
     lengths = np.sqrt(sample.matrix.squares() / np.maximum(evened.squares(), 1e-30))
