@@ -27,7 +27,7 @@ GROUPS = {
     "Four more, ACC": ("ORL", "warpPIE10P", "lymphoma", "lung_small"),
     "Two wide, ACC": ("GLIOMA", "ALLAML"),
 }
-PER_SET = ("JGEFW", "JGEFW, told the number of classes", "fastcan", RANDOM)
+PER_SET = ("JGEFW", "fastcan", RANDOM)
 
 
 def main() -> None:

@@ -1,5 +1,7 @@
 """JGEFW with one extension or another switched off, and the controls beside it."""
 
+from unittest.mock import patch
+
 import numpy as np
 from sklearn.decomposition import PCA
 from sklearn.impute import SimpleImputer
@@ -8,7 +10,9 @@ from sklearn.preprocessing import StandardScaler
 
 from orangecontrib.jgefw import JGEFW
 from orangecontrib.jgefw.methods import RandomFeatures
-from orangecontrib.jgefw.solver.loop import Solution, initial_state
+from orangecontrib.jgefw.methods.jgefw import problem
+from orangecontrib.jgefw.solver.loop import Solution
+from orangecontrib.jgefw.solver.model import objective
 
 RANDOM = "Random features"
 
@@ -16,16 +20,18 @@ RANDOM = "Random features"
 class WithoutSolver(JGEFW):
     """Every extension, but the weights stay equal and the embedding stays as it started."""
 
-    def _solve(self, problem, F, report):
-        state = initial_state(problem, F)
-        return Solution(state, (), True, state.omega)
+    def fit(self, X, y=None, **options):
+        with patch.object(problem, "solve", _stay):
+            return super().fit(X, y, **options)
+
+
+def _stay(posed, state, **_):
+    return Solution(state, (objective(posed, state),), True, state.omega)
 
 
 # Each takes the true number of classes.
 _SELECTORS = {
     "JGEFW": lambda c: JGEFW(),
-    "JGEFW, told the number of classes": lambda c: JGEFW(n_clusters=c),
-    "JGEFW, told twice that number": lambda c: JGEFW(n_clusters=2 * c),
     "Without standardising": lambda c: JGEFW(standardize=False),
     "Without the screen": lambda c: JGEFW(screen=False),
     "Without denoising": lambda c: JGEFW(denoise=False),

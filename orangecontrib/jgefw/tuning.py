@@ -67,13 +67,11 @@ WEIGHT_POWER = 0.125
 # The noise in a measurement, against a signal of 1. A second measure of a signal adds half as
 # much as the first, and so the same rule runs on past as many features as there are rows.
 RIDGE = 2.0
-# A table with fewer features has less room for second measures, and a ridge in proportion.
-FULL_RIDGE_FROM = 150
+# A table with fewer features has less room for second measures, and a ridge in proportion. One
+# with more gets a longer list, as its users expect: see selection.py.
+WIDE_FROM = 150
 # A feature keeps 1 - r^COPY_POWER of its gain: 93% at r = 0.85, 56% at 0.95 and 2% at 0.999.
 COPY_POWER = 16
-# The running total has levelled off once twice as many features would add less than this share,
-# over the logarithm of the number of features. Those who bring a wide table expect a longer list.
-LEVELLED_OFF = 0.85
 
 # Themes, which bear on the suggested count but not on the ranking
 

@@ -26,8 +26,8 @@ _SPARSE_PRODUCTS_PER_CELL = 1.2
 class Centred:
     """Columns with nothing left along `basis`, which spans the constant and any nuisance.
 
-    Sparse values are stored by columns. It stands for `values - basis @ offsets`. Dense values are stored that way, with offsets of
-    zero. `gram` is X'X, if it has been worth keeping.
+    It stands for `values - basis @ offsets`. Dense values are stored that way, with offsets of
+    zero, and sparse ones by columns. `gram` is X'X, if it has been worth keeping.
     """
 
     values: Matrix
@@ -60,8 +60,10 @@ class Centred:
         right = right.astype(self.values.dtype, copy=False)
         if not self.is_sparse:
             return self.values @ right
-        blocks = self._blocks(right, report)
-        return self._off_basis(sum(block @ right[columns] for columns, block in blocks))
+        product = np.zeros((self.shape[0], *right.shape[1:]), right.dtype)
+        for columns, block in self._blocks(right, report):
+            product += block @ right[columns]
+        return self._off_basis(product)
 
     def tdot(self, right: np.ndarray, report: Reporter = SILENT) -> np.ndarray:
         """X' @ right."""
@@ -100,7 +102,9 @@ class Centred:
                 block = self.values[:, columns]
                 block = block.toarray() if self.is_sparse else block
                 gram += block @ block.T
-        return self._off_basis(self._off_basis(gram).T) if self.is_sparse else gram
+        for side in (gram, gram.T) if self.is_sparse else ():
+            side -= self.basis @ (self.basis.T @ side)
+        return gram
 
     def with_gram_if_small(self) -> "Centred":
         """With X'X at hand, products no longer depend on the number of rows."""

@@ -70,7 +70,7 @@ def pair_test(
     _, fourths, thirds = _row_moments(Z, np.zeros(n), report.paused())
     heaviness = np.maximum(np.sqrt(n) * abs(thirds), np.sqrt(np.maximum(n * fourths - 3, 0)))
     p = np.ones(d)
-    for block in gen_batches(d, 1 + CELLS_PER_BLOCK // max(n, d)):
+    for block in gen_batches(d, 1 + CELLS_PER_BLOCK // 4 // max(n, d)):
         report(block.start / d)
         columns = block.start + np.flatnonzero(tested[block])
         chosen = cells[:, columns]

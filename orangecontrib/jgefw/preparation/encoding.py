@@ -62,7 +62,7 @@ class Encoded:
         return Encoded(self.matrix.columns(which), *fields, gaps)
 
     def commonest(self, count: int) -> "Encoded":
-        """The columns that vary in most rows; among equals, by their contents and not their order."""
+        """The columns that vary in most rows; among equals, by contents and not by order."""
         if len(self.variable) <= count:
             return self
         prints = abs(self.matrix.tdot(np.sin(np.arange(self.matrix.shape[0]))))

@@ -15,6 +15,7 @@ from .prepared import Prepared
 from .relations import Kind, Relation, find_relations
 
 _MAX_PAIRED = 2000
+_CERTAIN = 1e-30
 
 
 class Status(IntEnum):
@@ -35,10 +36,11 @@ class Screening:
 
     The `candidates` compete for the first places. They are the trusted variables, or the best
     that there are. Those that are `fitted` shape the structure, which copies and totals do not.
+    `credit` is near 0 for a variable that only just passed, and near 1 for one that is beyond doubt.
     """
 
     status: np.ndarray
-    p_values: np.ndarray
+    credit: np.ndarray
     candidates: np.ndarray
     fitted: np.ndarray
     relations: tuple[Relation, ...]
@@ -49,16 +51,16 @@ def screen(
 ) -> Screening:
     unit = prepared.unit
     n = unit.matrix.shape[0]
-    status, p_values = np.full(prepared.n_variables, Status.CONSTANT), np.ones(prepared.n_variables)
+    status, credit = np.full(prepared.n_variables, Status.CONSTANT), np.ones(prepared.n_variables)
     status[prepared.adjusted] = Status.ADJUSTED
     status[unit.variable] = Status.UNTESTED
     if not enabled or n < MIN_ROWS or len(unit.starts) < 2:
         varying = status == Status.UNTESTED
-        return Screening(status, p_values, varying, varying, ())
+        return Screening(status, credit, varying, varying, ())
 
     relations = find_relations(prepared, report.part(0, 0.1))
     evidence = gather_evidence(prepared, relations, rng)
-    tested, p_values[tested], related = _test(evidence, report.part(0.1, 0.95))
+    tested, credit[tested], related = _test(evidence, report.part(0.1, 0.95))
     status[unit.variable] = Status.RARE
     # Too seldom unusual in the rows that were tested, these follow the rest of the table.
     common = unit.variable[is_common(unit.support, n)]
@@ -73,19 +75,19 @@ def screen(
         if relation.kind is not Kind.CHOICE:
             sources = list(relation.sources)
             status[relation.variable] = status[sources].max()
-            p_values[relation.variable] = p_values[sources].min()
+            credit[relation.variable] = credit[sources].max()
 
     lowest = min(np.sort(status)[-2], Status.UNTESTED)
     candidates = status >= max(lowest, Status.RARE)
     fitted = candidates.copy()
     fitted[derived(relations)] = False
     return Screening(
-        status, p_values, candidates, fitted if fitted.sum() > 1 else candidates, relations
+        status, credit, candidates, fitted if fitted.sum() > 1 else candidates, relations
     )
 
 
 def _test(evidence: Evidence, report: Reporter) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The variables that were tested, their p-values, and which of them are related."""
+    """The variables that were tested, their credit, and which of them are related."""
     tested, owner = np.unique(evidence.variable, return_inverse=True)
     if len(np.unique(evidence.family)) < 2:
         return tested, np.ones(len(tested)), np.zeros(len(tested), dtype=bool)
@@ -105,7 +107,7 @@ def _test(evidence: Evidence, report: Reporter) -> tuple[np.ndarray, np.ndarray,
     def discoveries(p: np.ndarray) -> np.ndarray:
         return noise_share * false_discovery_control(p.clip(0, 1)) <= FALSE_DISCOVERY_RATE
 
-    doubtful = ~discoveries(2 * p_crowd)
+    doubtful = p_crowd > _CERTAIN if 2 * len(owner) <= _MAX_PAIRED else ~discoveries(2 * p_crowd)
     p_pair = np.ones(len(tested))
     if doubtful.any():
         p_pair = _pair_p_values(evidence, tested, p_crowd[owner], doubtful, report.part(0.6, 0.8))
@@ -119,7 +121,11 @@ def _test(evidence: Evidence, report: Reporter) -> tuple[np.ndarray, np.ndarray,
         p_crowd = per_variable(crowd_test(Z, family, crowd, report.paused(0.8)))
         p = 2 * np.minimum(p_crowd, p_pair)
         related = discoveries(p)
-    return tested, np.minimum(p, 1), related
+    # The logarithm of a p-value grows as the squared effect does, so this is the share of that
+    # effect which goes beyond what passing takes.
+    needed = min(FALSE_DISCOVERY_RATE * max(related.mean(), 1e-9) / noise_share, 0.5)
+    credit = 1 - np.log(needed) / np.log(p.clip(1e-300, needed))
+    return tested, np.where(related, credit, 1), related
 
 
 def _pair_p_values(

@@ -19,7 +19,7 @@ from .layout import Layout, lay_out, lifted
 _MOST_GROUPS, _MOST_LOOSE_GROUPS = 30, 14
 _ROWS_PER_GROUP = 6
 # In standard errors: how much emptier the valley is than the smaller group's middle.
-_VALLEY = 2.25
+_VALLEY = 2.5
 # A clear partition gives way to a loose one only if its silhouette is below this share of that.
 _NEARLY_AS_GOOD = 0.8
 # The lead in silhouette that one cloud seldom has over another, over the root of the rows.

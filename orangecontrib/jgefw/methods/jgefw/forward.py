@@ -18,7 +18,7 @@ from ...linalg.centred import whitener
 from ...preparation.encoding import Encoded
 from ...preparation.overlap import STAND_IN_SHARE, columns_of, overlaps_from
 from ...progress import SILENT, Reporter
-from ...tuning import COPY_POWER, FULL_RIDGE_FROM, RIDGE
+from ...tuning import COPY_POWER, RIDGE, WIDE_FROM
 
 _SHORTLIST = 300
 _SHORTLISTED_COLUMNS = 600
@@ -62,7 +62,7 @@ class Forward:
             Z.squares(),
             worth,
             np.zeros(len(worth)),
-            RIDGE * min(n_candidates / FULL_RIDGE_FROM, 1),
+            RIDGE * min(n_candidates / WIDE_FROM, 1),
         )
         # The factor's rows are Z'Q, which takes less room as Q if there are more columns than rows.
         self._Q = np.empty((Z.shape[0] if Z.gram is None else Z.shape[1], 0), Z.values.dtype)

@@ -7,7 +7,7 @@ import numpy as np
 from ...preparation.encoding import Encoded
 from ...preparation.screen import Screening, Status
 from ...progress import SILENT, Reporter
-from ...tuning import LEVELLED_OFF
+from ...tuning import WIDE_FROM
 from .forward import Forward
 from .layout import say
 
@@ -89,8 +89,8 @@ def select(
     always, never = steering.always, steering.never
     tier = np.where(always, Status.UNTESTED, np.minimum(screening.status, Status.UNTESTED))
     competing = screening.candidates & ~never
-    little = LEVELLED_OFF / np.log(max(screening.candidates.sum(), 3))
-    worth, following = say(unit) * influence[unit.variables], np.zeros(d)
+    little = 1 / np.log(max(screening.candidates.sum(), WIDE_FROM))
+    worth, following = say(unit) * (influence * screening.credit)[unit.variables], np.zeros(d)
     most = most_contenders or max(_CONTENDERS, _CONTENDING_CELLS // unit.matrix.shape[0])
     if len(worth) > most:
         following[unit.variables] = worth * unit.summed((unit.matrix.tdot(target) ** 2).sum(axis=1))
