@@ -60,7 +60,6 @@ def _remarks(ranking: Ranking, recovery: Recovery, is_frozen: bool) -> Iterator[
         yield j, "ranked first, as you asked" if is_frozen else "always kept"
     for j in ranking.marks.never:
         yield j, "ranked last, as you asked" if is_frozen else "never kept"
-    yield from ranking.columns.notes.items()
 
     explained = set()
     for kind, j, sources in _relations(ranking):
@@ -88,6 +87,8 @@ def _remarks(ranking: Ranking, recovery: Recovery, is_frozen: bool) -> Iterator[
             yield j, f"{share:.0%} recovered, mostly from {shortened(variables[source].name)}"
     for source, features in stood_for.items():
         yield source, f"stands for {names(features)}"
+    # Last, since a scale's order is long and the same in every row, and would hide the rest.
+    yield from ranking.columns.notes.items()
 
 
 def _relations(ranking: Ranking) -> Iterator[tuple[Kind, int, list[int]]]:
