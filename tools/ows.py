@@ -3,6 +3,7 @@
 import base64
 import importlib
 import pickle
+import struct
 import xml.etree.ElementTree as ET
 from typing import Any
 
@@ -76,6 +77,15 @@ class Example:
     def to_bytes(self) -> bytes:
         ET.indent(self._root, "\t")
         return ET.tostring(self._root, "utf-8", xml_declaration=True) + b"\n"
+
+
+def half_screen(side: int) -> dict[str, Any]:
+    """Settings that open a widget on the left (0) or right (1) of a screen of 1366 x 768."""
+    left, top = 6 + 680 * side, 60
+    corners = left, top, left + 667, top + 619
+    # Version 1 of QWidget.saveGeometry, which unlike later ones is not tied to a screen's width.
+    geometry = struct.pack(">IHH4i4ii??", 0x1D9D0CB, 1, 0, *corners, *corners, 0, False, False)
+    return {"savedWidgetGeometry": geometry, "controlAreaVisible": False}
 
 
 def _append(parent: ET.Element, tag: str, **attributes: Any) -> ET.Element:

@@ -16,6 +16,7 @@ import pytest
 from packaging.requirements import Requirement
 
 from tools import help_pages
+from tools.example_workflows import EXAMPLES
 
 ROOT = Path(__file__).parents[2]
 
@@ -132,10 +133,12 @@ def test_orange_finds_the_widgets_with_their_icons_and_help(found, python):
 
 
 def test_orange_lists_the_examples_and_each_runs_cleanly(found, python):
-    assert len(found["examples"]) == 6
+    assert len(found["examples"]) == len(EXAMPLES)
     for path, example in found["examples"].items():
         assert is_installed(path, python)
-        assert example["notes"] and not example["messages"] and not example["empty links"], path
+        assert example["notes"] and not example["empty links"], path
+        warned = [title for title, _text in example["messages"]]
+        assert warned == ["Shuffled"] * ("shuffled" in Path(path).name), path
 
 
 def test_it_imports_beside_another_add_on(python, tmp_path):

@@ -1,7 +1,11 @@
-"""What the notes of the examples promise. The lesson's tests cover the other four."""
+"""What the notes of the examples promise. The lesson's tests cover the others."""
+
+import numpy as np
+from sklearn.metrics import silhouette_score
 
 from tests.sample_tables import names_of
 from tests.workflow_driver import Workflow, in_canvas
+from tools.example_data import TOPICS
 
 
 @in_canvas
@@ -13,6 +17,22 @@ def test_selecting_inside_cross_validation_helps_among_decoys():
             return (slot.results.value.predicted[0] == slot.results.value.actual).mean()
 
         assert accuracy("Chosen features") > accuracy("All features") + 0.05
+
+
+@in_canvas
+def test_the_short_form_has_a_statement_on_each_topic():
+    with Workflow.example("15-shorten-questionnaire.ows") as workflow:
+        kept = set(names_of(workflow.received("Short form", "Data").domain.attributes))
+        assert [len(kept & set(statements)) for statements in TOPICS] == [1, 1, 1, 1, 0]
+
+
+@in_canvas
+def test_adjusting_for_the_lab_plots_the_varieties_apart():
+    with Workflow.example("35-adjust-for-batch.ows") as workflow:
+        plot = workflow.widget("Scatter Plot")
+        points = np.column_stack([plot.data.get_column(v) for v in (plot.attr_x, plot.attr_y)])
+        assert plot.attr_color.name == "variety"
+        assert silhouette_score(points, plot.data.Y) > 0.3
 
 
 @in_canvas

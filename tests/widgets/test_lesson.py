@@ -3,11 +3,13 @@
 import re
 from pathlib import Path
 
-import numpy as np
+import pytest
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 from orangecontrib.jgefw.tables.comparison import ALL, RANDOM, Entry
+from orangecontrib.jgefw.tables.summary import summarise_groups, summarise_themes
 from tests.workflow_driver import Workflow, in_canvas
+from tools.example_data import TOPICS
 
 LESSON = Path(__file__).parents[2] / "doc" / "lesson"
 
@@ -24,76 +26,134 @@ def check(question, *seen):
     assert [word.lower() for word in words] == [word.lower() for word in expected], words
 
 
-def notes_by_rank(widget):
+def shown(widget, column):
+    """The text of a column of the Features tab, by the feature's name."""
+    from orangecontrib.jgefw.widgets.selector.score_model import Column
+
     rows = widget.results.model.rows
-    return {rows.variables[j].name: rows.notes[j] for j in np.argsort(rows.ranks)}
+    return {
+        variable.name: rows.text(j, Column[column]) for j, variable in enumerate(rows.variables)
+    }
 
 
-def has_settled(widget):
-    return widget.results.plots.convergence.ending.startswith("Settled")
+def ticked(widget):
+    rows = widget.results.model.rows
+    return {rows.variables[j].name for j in rows.chosen}
+
+
+def number_in(label, pattern):
+    return int(re.search(pattern, label.text())[1])
+
+
+def n_groups(widget):
+    return number_in(widget.results.verdict, r"(\d+) groups")
+
+
+def n_recurring_well(widget):
+    return sum(recurs.startswith("well") for *_, recurs in summarise_groups(widget.analysis))
 
 
 def test_every_question_has_an_answer():
-    assert list(numbered("worksheet.md")) == list(numbered("answers.md")) == list(range(1, 12))
+    assert list(numbered("worksheet.md")) == list(numbered("answers.md")) == list(range(1, 20))
 
 
 @in_canvas
 def test_animals():
     with Workflow.example("10-select-features.ows") as workflow:
-        notes = notes_by_rank(workflow.widget("JGEFW"))
-        check(1, *sorted(name for name, note in notes.items() if note == "looks like noise"))
+        widget, traits = workflow.widget("JGEFW"), {"hair", "milk", "eggs"}
+        themes = {shown(widget, "THEME")[name].removesuffix(" (-)") for name in traits}
+        check(1, len(themes) == 1 and "" not in themes, len(traits & ticked(widget)))
 
-        kept = workflow.received("Data Table", "Data").domain
-        assert "hair" not in kept and "eggs" not in kept
-        check(2, *{notes[name].removeprefix("similar to ") for name in ("hair", "eggs")})
 
-        workflow.add("PCA")
-        workflow.add("Data Table", "Components")
-        workflow.link("File", "Data", "PCA", "Data")
-        workflow.link("PCA", "Data", "Components", "Data")
+@in_canvas
+def test_questionnaire():
+    with Workflow.example("15-shorten-questionnaire.ows") as workflow:
+        widget, pay = workflow.widget("JGEFW"), set(TOPICS[2])
+        headline, notes = widget.results.headline, shown(widget, "NOTE")
+        themes = summarise_themes(widget.analysis.ranking, widget.analysis.kept)
+        check(2, len(themes))
+        [members] = [theme.members for theme in themes if theme.representative in pay]
+        check(3, *re.findall(r"(?:^|, )([^,]+) \(-\)", members))
+
+        # The end of a long note is out of sight, so these answers must be at its start.
+        check(4, re.match(r"\d+% recovered, mostly from ([^;]+)", notes["I often work late"])[1])
+        noise = sorted(name for name, note in notes.items() if note.startswith("looks like noise"))
+        places = [widget.data.domain.index(name) for name in noise]
+        check(5, *noise, bool(widget.analysis.explanation.recovery.of_variable[places].max() > 0.1))
+
+        percent, shares = number_in(headline, r"(\d+)%"), {"a tenth": 10, "a half": 50, "all": 100}
+        check(6, min(shares, key=lambda words: abs(shares[words] - percent)))
+
+        assert ticked(widget) & pay == {"My pay is fair"}
+        widget.results.model.picked.emit(widget.data.domain.index("My pay is fair"), False)
         workflow.settle()
-        check(3, workflow.received("Components", "Data").domain.metas[1].name)
+        assert "My pay is fair" not in ticked(widget)
+        check(7, len(ticked(widget)), bool(ticked(widget) & pay))
+
+        widget.keep_box.spin.setValue(2)
+        workflow.settle()
+        check(8, len(themes) - number_in(headline, r"cover (\d+) of"))
 
 
 @in_canvas
 def test_decoys():
     with Workflow.example("20-wine-among-decoys.ows") as workflow:
         widget = workflow.widget("JGEFW")
-        related = [name for name, note in notes_by_rank(widget).items() if "noise" not in note]
-        assert widget.results.verdict.text().startswith(f"{len(related)} of 200 features")
-        check(4, len(related), sum(name.startswith("decoy") for name in related))
+        kept, related = ticked(widget), number_in(widget.results.verdict, r"^(\d+) of 200")
+        check(9, related, sum(name.startswith("decoy") for name in kept))
+
+        check(10, n_groups(widget), n_recurring_well(widget))
+        assert adjusted_rand_score(widget.data.Y, widget.analysis.ranking.selector.labels_) > 0.6
+
+        widget.groups_box.spin.setValue(12)
+        workflow.settle()
+        assert n_groups(widget) == 12
+        check(11, n_recurring_well(widget) == 12, ticked(widget) == kept)
 
         def separation(title):
             plotted = workflow.received(title, "Data")
             return silhouette_score(plotted.X[:, :2], plotted.Y)
 
-        groups = widget.groups_box.summary().removeprefix("Automatic").strip(" ()")
-        check(5, groups, max("Before", "After", key=separation))
-        found = widget.analysis.ranking.selector.labels_
-        assert adjusted_rand_score(widget.analysis.data.Y, found) > 0.6
+        check(12, max("Before", "After", key=separation))
 
 
 @in_canvas
-def test_shuffling_and_settling():
+def test_shuffling():
     with Workflow.example("30-shuffled-data.ows") as workflow:
-        real, shuffled = workflow.widget("Real"), workflow.widget("Shuffled")
-        last_sentence = shuffled.results.verdict.text().rpartition(". ")[2]
-        check(6, bool(1 in shuffled.results.model.rows.ranks), last_sentence)
+        both = _, shuffled = workflow.widget("Real"), workflow.widget("Shuffled")
+        check(13, bool(ticked(shuffled)), shuffled.results.verdict.text().rpartition(". ")[2])
+        check(14, *(f"{max(map(float, shown(w, 'SCORE').values())):g}" for w in both))
+        check(15, all(w.results.convergence.ending.startswith("Settled") for w in both))
 
-        best = {t: workflow.widget(t).results.model.rows.scores.max() for t in ("Real", "Shuffled")}
-        low = "near 0" if best["Shuffled"] < 0.05 else best["Shuffled"]
-        check(7, *[title for title, score in best.items() if score > 0.5], low)
 
-        objective = np.sum(real.results.plots.convergence.history, axis=1)
-        check(8, bool((np.diff(objective) > 0).any()), has_settled(shuffled))
+@in_canvas
+def test_two_labs():
+    with Workflow.example("35-adjust-for-batch.ows") as workflow:
+        widget = workflow.widget("As measured")
+        messages = " ".join(str(message) for message in widget.Information.active)
+        check(16, n_groups(widget), *re.findall(r"groups match \W+(?:quot;)?(\w+)", messages))
 
-        settled, orders = [], []
-        for n_groups in (2, 8):
-            real.groups_box.spin.setValue(n_groups)
+        combo = widget.adjust_box.combo
+        combo.activated.emit(combo.findText("lab"))
+        workflow.settle()
+        check(17, n_groups(widget), *{name.split()[0] for name in ticked(widget)})
+        assert adjusted_rand_score(widget.data.Y, widget.analysis.ranking.selector.labels_) > 0.9
+
+
+@pytest.mark.parametrize(
+    ("example", "titles"),
+    [
+        ("20-wine-among-decoys.ows", ("Before", "After")),
+        ("30-shuffled-data.ows", ("Real", "Shuffled")),
+    ],
+)
+@in_canvas
+def test_windows_to_compare_fit_half_of_a_small_screen(example, titles):
+    with Workflow.example(example) as workflow:
+        for widget in map(workflow.widget, titles):
+            widget.show()
             workflow.settle()
-            settled.append(has_settled(real))
-            orders.append(list(notes_by_rank(real)))
-        check(9, all(settled), orders[0] == orders[1])
+            assert widget.width() <= 1366 / 2 and widget.height() <= 700
 
 
 @in_canvas
@@ -102,7 +162,7 @@ def test_rivals():
         outcomes = workflow.widget("Compare Selectors").curves.outcomes
         asked = [Entry(ALL), Entry("JGEFW"), Entry(RANDOM)]
         asked.sort(key=lambda entry: -outcomes[entry].means("ACC").mean())
-        check(10, *[entry.label for entry in asked])
+        check(18, *[entry.label for entry in asked])
 
         _, band_top = outcomes[Entry(RANDOM)].band("ACC")
-        check(11, bool((outcomes[Entry("LaplacianScore")].means("ACC") > band_top).all()))
+        check(19, bool((outcomes[Entry("LaplacianScore")].means("ACC") > band_top).all()))

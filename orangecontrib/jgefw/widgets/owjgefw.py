@@ -63,6 +63,7 @@ class OWJGEFW(OWWidget):
     image_width: int | None = Setting(None, schema_only=True)
     include: list[str] = Setting([], schema_only=True)
     advanced: dict[str, Any] = Setting({}, schema_only=True)
+    savedWidgetGeometry: bytes | None = Setting(None, schema_only=True)
 
     graph_name = "results.shown_plot.plotItem"
 

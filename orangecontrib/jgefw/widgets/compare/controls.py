@@ -9,9 +9,9 @@ from ...tables.comparison import ALL, METHODS, N_RANDOM_RANKINGS, RANDOM
 
 TIPS = {
     "JGEFW": "Learns a graph of the rows and a weight for each feature together.",
-    "LaplacianScore": "Prefers features on which neighbouring rows agree. Judges each alone.",
+    "LaplacianScore": "Prefers features on which neighboring rows agree. Judges each alone.",
     "MCFS": "Picks a few features for each direction in which the rows form groups.",
-    "UDFS": "Seeks features whose combinations vary little among neighbouring rows.",
+    "UDFS": "Seeks features whose combinations vary little among neighboring rows.",
     "NDFS": "Clusters the rows and picks a few features that predict the clusters.",
     "RUFS": "Like NDFS, but gives unusual rows less say.",
     "JELSR": "Maps the rows to a few dimensions and picks features that predict the map.",
