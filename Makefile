@@ -21,7 +21,7 @@ help-pages: $(INSTALLED)
 
 # Openbox draws the window frames, and ends when the virtual screen does.
 screenshots: qt-loads
-	xvfb-run -a -s "-screen 0 1500x860x24" sh -c 'openbox >/dev/null 2>&1 & $(RUN) tools.screenshots'
+	xvfb-run -a -s "-screen 0 1720x860x24" sh -c 'openbox >/dev/null 2>&1 & $(RUN) tools.screenshots'
 	$(RUN) tools.method_picture
 	$(RUN) tools.help_pages
 

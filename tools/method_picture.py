@@ -8,45 +8,33 @@ from matplotlib.figure import Figure
 from sklearn.datasets import load_wine
 
 from orangecontrib.jgefw import JGEFW
+from orangecontrib.jgefw.methods.jgefw.estimator import fit_in_full
 
 PICTURE = Path(__file__).parents[1] / "doc" / "images" / "method.png"
 COLOURS = np.array(["#0072b2", "#d55e00", "#009e73"])
 
 
-class Inspected(JGEFW):
-    def _pose(self, fitted, layout, rng, report):
-        self.positions = layout.coordinates[:, :2]
-        return super()._pose(fitted, layout, rng, report)
-
-    def _solve(self, problem, F, report):
-        solution = super()._solve(problem, F, report)
-        self.graph = problem.neighbourhood.matrix(solution.state.S)
-        self.embedding = problem.target(solution.state.F)[:, 1:3]
-        return solution
-
-    def _group(self, *arguments):
-        self.groups = super()._group(*arguments)
-        return self.groups
-
-
 def main():
     wine = load_wine()
-    fit = Inspected(n_clusters=3).fit(wine.data)
-    figure = Figure(figsize=(10, 3.2), layout="constrained")
-    link, embed, weight = figure.subplots(1, 3, width_ratios=[1, 1, 0.6])
-    ends = np.transpose(fit.graph.nonzero())
-    for axes, points in (link, fit.positions), (embed, fit.embedding):
+    fit = fit_in_full(JGEFW(), wine.data)
+    model = fit.model
+    figure = Figure(figsize=(11, 3.2), layout="constrained")
+    link, embed, weight, score = figure.subplots(1, 4, width_ratios=[1, 1, 0.55, 0.55])
+    ends = np.transpose(model.start.graph.nonzero())
+    for axes, points in (link, model.start.layout.points[:, :2]), (embed, model.target[:, :2]):
         axes.add_collection(LineCollection(points[ends], color="0.8", linewidth=0.4, zorder=0))
-        axes.scatter(*points.T, s=12, c=COLOURS[fit.groups])
+        axes.scatter(*points.T, s=12, c=COLOURS[fit.groups.labels[fit.prepared.rows]])
         axes.set(xticks=[], yticks=[])
-    order = np.argsort(-fit.ranking_)
+    order = np.argsort(-fit.selection.ranking)
     names = [
         name.removesuffix("_of_diluted_wines").replace("_", " ") for name in wine.feature_names
     ]
-    weight.barh(np.array(names)[order], fit.weights_[order], color="0.4")
+    weight.barh(np.array(names)[order], model.weights[order], color="0.4")
+    score.barh(range(len(order)), fit.selection.scores[order], color="0.4")
+    score.set(yticks=[], title="4. Score the gain")
     link.set_title("1. Link similar rows")
     embed.set_title("2. Embed the graph")
-    weight.set_title("3. Weight the features")
+    weight.set_title("3. Weight features")
     figure.savefig(PICTURE, dpi=90)
 
 

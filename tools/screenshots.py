@@ -11,7 +11,7 @@ from pathlib import Path
 from AnyQt.QtCore import QBuffer, QPoint, QRect, QSettings, Qt, QTimer
 from AnyQt.QtGui import QColor, QFont, QPainter, QPen, QPixmap
 from AnyQt.QtTest import QTest
-from AnyQt.QtWidgets import QApplication, QSplitter, QWidget
+from AnyQt.QtWidgets import QApplication, QSplitter, QTabBar, QWidget
 from Orange.canvas.__main__ import OMain
 from Orange.widgets.widget import OWWidget
 from PIL import Image
@@ -40,6 +40,7 @@ class Photographer(OMain):
     def _take_all(self) -> None:
         try:
             self._take_jgefw()
+            self._take_canvas()
             self._take_compare()
         except Exception:
             traceback.print_exc(file=sys.__stderr__)
@@ -68,19 +69,22 @@ class Photographer(OMain):
         return workflow.widget_for_node(node)
 
     def _take_jgefw(self) -> None:
-        widget = self._open("20-wine-among-decoys.ows", "JGEFW")
+        widget = self._open("10-select-features.ows", "JGEFW")
         results = widget.results
         stamps = [
-            _corner(widget, widget.groups_box.buttons[0].parentWidget()),
-            _corner(widget, widget.keep_box.buttons[0].parentWidget()),
+            _corner(widget, widget.keep_box),
+            _corner(widget, widget.groups_box),
+            _corner(widget, widget.adjust_box),
             _corner(widget, widget.advanced_panel),
             _corner(widget, widget.run_button),
-            _corner(widget, results.verdict) + QPoint(-200, 14),
-            _corner(widget, results.table),
-            _corner(widget, results.plots),
+            _corner(widget, results.headline) + QPoint(-300, -7),
+            _beside_tabs(widget, results.tabs.tabBar()),
+            _corner(widget, results.recovery) + QPoint(0, 40),
         ]
         _save(_stamped(widget.grab(), stamps), DOC / "widgets" / "images" / "jgefw.png")
 
+    def _take_canvas(self) -> None:
+        widget = self._open("20-wine-among-decoys.ows", "JGEFW")
         screen = QApplication.primaryScreen()
         self.window.dock_widget.collapse()
         self.window.showMaximized()
@@ -89,12 +93,11 @@ class Photographer(OMain):
             plot.graph.controls.show_legend.setChecked(False)
             plot.graph.controls.point_width.setValue(5)
             plot.show()
-            plot.findChild(QSplitter).setSizes([0, 1])  # folds the controls away
             plot.setFixedSize(285, 305)
             plot.move(x, 520)
-        widget.resize(845, 775)
+        widget.resize(1065, 775)
         widget.move(640, 50)
-        results.findChild(QSplitter).setSizes([460, 210])
+        widget.results.findChild(QSplitter).setSizes([460, 210])
         widget.raise_()
         widget.activateWindow()
         QTest.qWait(1500)
@@ -102,15 +105,14 @@ class Photographer(OMain):
 
     def _take_compare(self) -> None:
         widget = self._open("60-compare-selectors.ows", "Compare Selectors")
-        tabs = widget.tabs.tabBar()
         stamps = [
             _corner(widget, widget.method_list.parentWidget()),
             _corner(widget, widget.range_box.parentWidget()),
-            _corner(widget, widget.controls.standardize.parentWidget()),
+            _corner(widget, widget.controls.standardize.parentWidget()) - QPoint(0, 50),
             _corner(widget, widget.stop_button),
             _corner(widget, widget.curves) + QPoint(0, 200),
             _corner(widget, widget.summary),
-            tabs.mapTo(widget, tabs.tabRect(1).topRight()) + QPoint(16, 12),
+            _beside_tabs(widget, widget.tabs.tabBar()),
         ]
         _save(_stamped(widget.grab(), stamps), DOC / "widgets" / "images" / "compare-selectors.png")
 
@@ -118,6 +120,11 @@ class Photographer(OMain):
 def _corner(widget: QWidget, part: QWidget) -> QPoint:
     """Just inside the top right corner of `part`."""
     return part.mapTo(widget, part.rect().topRight()) + QPoint(-STAMP_RADIUS - 3, STAMP_RADIUS + 1)
+
+
+def _beside_tabs(widget: QWidget, tabs: QTabBar) -> QPoint:
+    right = max(tabs.tabRect(i).right() for i in range(tabs.count()))
+    return tabs.mapTo(widget, QPoint(right + STAMP_RADIUS + 5, STAMP_RADIUS + 1))
 
 
 def _stamped(picture: QPixmap, centres: list[QPoint]) -> QPixmap:
