@@ -69,7 +69,7 @@ WEIGHT_POWER = 0.125
 RIDGE = 2.0
 # A table with fewer features has less room for second measures, and a ridge in proportion. One
 # with more gets a longer list, as its users expect: see selection.py.
-WIDE_FROM = 150
+WIDE_FROM = 200
 # A feature keeps 1 - r^COPY_POWER of its gain: 93% at r = 0.85, 56% at 0.95 and 2% at 0.999.
 COPY_POWER = 16
 

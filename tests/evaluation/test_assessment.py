@@ -6,6 +6,7 @@ from sklearn.datasets import load_iris, load_wine, make_circles
 
 from benchmarks.planted import PLANTED, UNRELATED, clusters, three_groups
 from orangecontrib.jgefw import JGEFW, assess
+from orangecontrib.jgefw.evaluation.stability import Rankings
 from orangecontrib.jgefw.methods import LaplacianScore, RandomFeatures, Stopped
 
 
@@ -54,9 +55,32 @@ def test_a_real_choice_is_stable_and_one_among_noise_is_not():
     assert assess(JGEFW(), noise).stability(5)[JGEFW(5).fit(noise).get_support()].mean() < 0.5
 
 
-def test_a_stand_in_counts_as_the_feature_itself():
-    X, real = three_groups(np.random.default_rng(0))
-    assert_array_equal(assess(JGEFW(), X).stability(1), real)
+def test_a_stand_in_vouches_for_a_kept_feature_and_for_no_other():
+    X, _ = three_groups(np.random.default_rng(0))
+    stability, best = assess(JGEFW(), X).stability(1), JGEFW(1).fit(X).get_support()
+    assert stability[best] == 1 and stability[~best].sum() <= 1
+
+
+def test_one_stand_in_does_not_vouch_for_several_kept_features():
+    order, resampled = np.arange(5), np.array([[3, 4, 0, 1, 2]])
+    alike = np.ones((5, 5))
+    alike[4] = 0
+    stability = Rankings(order, resampled, order, alike).stability(order[:2])
+    assert stability[:2].sum() == 1
+
+
+def test_on_a_spectrum_most_columns_are_not_stable():
+    rng = np.random.default_rng(0)
+    peaks = np.exp(-(((np.arange(200) - np.array([[40], [100], [160]])) / 30) ** 2))
+    X = rng.lognormal(size=(100, 3)) @ peaks + rng.normal(0, 0.01, (100, 200))
+    assert assess(JGEFW(), X).stability(5).sum() <= 10
+
+
+def test_real_groups_recur_and_the_slices_of_a_cloud_do_not():
+    rng = np.random.default_rng(0)
+    assert assess(JGEFW(), three_groups(rng)[0]).group_recurrence.min() > 0.9
+    cloud = rng.standard_normal((200, 4)).repeat(3, axis=1) + rng.standard_normal((200, 12))
+    assert assess(JGEFW(n_clusters=5), cloud).group_recurrence.mean() < 0.7
 
 
 @pytest.mark.parametrize("selector", [JGEFW(), LaplacianScore()])

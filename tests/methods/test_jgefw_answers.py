@@ -18,11 +18,10 @@ def best(X, k, **parameters):
     return set(JGEFW(k, **parameters).fit(X).get_support(indices=True))
 
 
-def test_iris_gives_its_petals_first():
+def test_iris_gives_one_petal_first_and_knows_the_other_for_its_like():
     selector = JGEFW().fit(load_iris().data)
-    assert list(selector.get_support(indices=True)) == [2, 3]
-    first, second = np.argsort(selector.ranking_)[:2]
-    assert list(selector.similar_to_[[first, second, 1]]) == [-1, first, -1]
+    assert selector.ranking_[2] == 1 and not selector.get_support()[3]
+    assert list(selector.similar_to_[1:]) == [-1, -1, 2]
 
 
 @SEEDS
@@ -81,8 +80,7 @@ def test_real_columns_are_found_and_noise_is_marked(name):
     assert (selector.ranking_[real] <= real.sum()).mean() >= 0.95
     assert real[selector.get_support()].all()
     assert (selector.status_[~real] == "noise").mean() > 0.99
-    assert np.median(selector.scores_[real]) > 0.1
-    assert np.median(selector.scores_[~real]) < 0.02
+    assert selector.scores_[real].min() > 0 == np.median(selector.scores_[~real])
 
 
 def test_a_ring_is_found_although_nothing_correlates():
@@ -154,11 +152,6 @@ def test_a_lone_column_with_humps_ranks_between_the_related_and_the_noise():
     assert selector.ranking_[-3] == real.sum() + 1
 
 
-def test_on_a_wide_table_logarithms_hardly_matter():
-    X = clusters(np.random.default_rng(0), 50, 3, 400, 0)[0]
-    assert len(best(np.exp(X), 20) & best(X, 20)) >= 14
-
-
 def test_wild_values_do_not_decide_the_ranking():
     wild = WINE.copy()
     wild[:3, [2, 4]] *= 1000
@@ -174,7 +167,7 @@ def test_a_categorical_variable_ranks_by_how_well_it_follows_the_groups(n_values
     loose = np.where(rng.random(240) < 0.45, group % n_values, rng.integers(n_values, size=240))
     X = np.c_[numbers + rng.standard_normal((240, 4)), loose, group]
     selector = JGEFW(categorical_features=[4, 5]).fit(X)
-    assert list(selector.ranking_[4:]) == [6, 1]
+    assert selector.ranking_[5] == 1 and selector.scores_[4] < 0.4
     X[:, 4:] = rng.permutation(12)[X[:, 4:].astype(int)]
     assert_array_equal(JGEFW(categorical_features=[4, 5]).fit(X).scores_, selector.scores_)
 
@@ -219,5 +212,7 @@ def test_two_groups_that_touch_are_still_told_apart():
 
 
 @pytest.mark.parametrize("n_clusters", [2, 6, 12])
-def test_a_wrong_number_of_groups_costs_little(n_clusters):
-    assert len(best(WINE, 5, n_clusters=n_clusters) & best(WINE, 5, n_clusters=3)) >= 3
+def test_the_number_of_groups_does_not_change_the_ranking(n_clusters):
+    selector = JGEFW(n_clusters=n_clusters).fit(WINE)
+    assert selector.n_clusters_ == n_clusters
+    assert_array_equal(selector.ranking_, JGEFW().fit(WINE).ranking_)

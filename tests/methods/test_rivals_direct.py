@@ -20,6 +20,7 @@ from orangecontrib.jgefw.methods import (
     LaplacianScore,
 )
 from orangecontrib.jgefw.methods.rivals.neighbourhoods import denoised
+from orangecontrib.jgefw.preparation.prepared import Treatment, prepare
 from orangecontrib.jgefw.solver.graph import adaptive_graph
 
 C = 3
@@ -34,7 +35,9 @@ def table(request):
     rng = np.random.default_rng(0)
     groups = np.arange(n) % C
     centres = rng.uniform(-1.2, 1.2, (C, d))
-    return scale(centres[groups] + rng.uniform(-1, 1, (n, d)))
+    X = scale(centres[groups] + rng.uniform(-1, 1, (n, d)))
+    # In the order in which a selector takes the rows, since that seeds the search for neighbours.
+    return X[prepare(X, Treatment(np.zeros(d, dtype=bool)), rng).rows]
 
 
 def assert_same_scores(selector, X, expected, tolerance=1e-3):

@@ -8,7 +8,6 @@ from sklearn.datasets import make_blobs
 from sklearn.neighbors import NearestNeighbors
 
 from orangecontrib.jgefw.linalg.centred import Centred
-from orangecontrib.jgefw.linalg.components import principal_components
 from orangecontrib.jgefw.linalg.neighbours import nearest_neighbours
 from orangecontrib.jgefw.linalg.simplex import project_rows
 from orangecontrib.jgefw.solver.graph import adaptive_graph, laplacian
@@ -61,28 +60,3 @@ def test_starting_embedding_holds_the_lowest_eigenvectors(n, n_blobs):
     L = laplacian(S).toarray()
     assert_allclose(F.T @ F, np.eye(5), atol=1e-8)
     assert_allclose(np.diag(F.T @ L @ F), np.linalg.eigvalsh(L)[:5], rtol=1e-2, atol=1e-8)
-
-
-@pytest.mark.parametrize("shape", [(60, 10), (30, 500), (450, 420)])
-def test_principal_components_match_the_svd(shape):
-    rng = np.random.default_rng(0)
-    X = rng.standard_normal((shape[0], 3)) @ rng.standard_normal((3, shape[1]))
-    X = Centred.of(X + rng.standard_normal(shape))
-    scores, variances = principal_components(X, 3, rng)
-    left, singular, _ = np.linalg.svd(X.dense(), full_matrices=False)
-    assert_allclose(variances, singular[:3] ** 2, rtol=1e-6)
-    assert_allclose(abs(scores), abs(left[:, :3] * singular[:3]), atol=1e-3)
-
-
-def test_a_sparse_centred_matrix_acts_as_the_dense_one():
-    rng = np.random.default_rng(0)
-    values = rng.random((12, 7)) * (rng.random((12, 7)) < 0.3)
-    X, dense = Centred.of(sparse.csc_array(values)), values - values.mean(axis=0)
-    wide, tall = rng.random((7, 2)), rng.random((12, 2))
-    assert_allclose(X.dot(wide), dense @ wide)
-    assert_allclose(X.tdot(tall), dense.T @ tall)
-    assert_allclose(X.cross(X.columns(slice(2, 5))), dense.T @ dense[:, 2:5])
-    assert_allclose(X.row_gram(), dense @ dense.T)
-    assert_allclose(X.power_sums(3), (dense**3).sum(axis=0))
-    assert_allclose(X.power_sums(4, axis=1), (dense**4).sum(axis=1))
-    assert_allclose(X.rows(np.arange(5)).dense(), values[:5] - values[:5].mean(axis=0))

@@ -36,7 +36,7 @@ class Screening:
 
     The `candidates` compete for the first places. They are the trusted variables, or the best
     that there are. Those that are `fitted` shape the structure, which copies and totals do not.
-    `credit` is near 0 for a variable that only just passed, and near 1 for one that is beyond doubt.
+    `credit` is near 0 for a variable that only just passed, and near 1 for one beyond doubt.
     """
 
     status: np.ndarray

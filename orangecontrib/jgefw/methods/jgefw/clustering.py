@@ -16,12 +16,13 @@ from ...progress import Reporter
 from .layout import Layout, lay_out, lifted
 
 # None of these bears on the ranking.
-_MOST_GROUPS, _MOST_LOOSE_GROUPS = 30, 14
+_MOST_GROUPS, _MOST_LOOSE_GROUPS = 30, 20
 _ROWS_PER_GROUP = 6
 # In standard errors: how much emptier the valley is than the smaller group's middle.
 _VALLEY = 2.5
-# A clear partition gives way to a loose one only if its silhouette is below this share of that.
-_NEARLY_AS_GOOD = 0.8
+# A clear partition gives way to a loose one if its silhouette is below this share of that one's:
+# sooner if it has fewer groups, since two of the loose ones may only just touch.
+_NEARLY_AS_GOOD, _AS_GOOD = 0.8, 0.95
 # The lead in silhouette that one cloud seldom has over another, over the root of the rows.
 _LEAD = 0.45
 _MAX_ROWS = 600
@@ -57,7 +58,8 @@ def count_groups(
     silhouettes = _silhouettes(lifted(points), partitions)
     leads = silhouettes[: len(few)] - _of_a_cloud(points, len(few) + 1, rng)
     loose = int(leads.argmax())
-    good = np.flatnonzero(clear & (silhouettes >= _NEARLY_AS_GOOD * silhouettes[loose]))
+    needed = np.where(counts < counts[loose], _AS_GOOD, _NEARLY_AS_GOOD) * silhouettes[loose]
+    good = np.flatnonzero(clear & (silhouettes >= needed))
     if len(good):
         return int(counts[good[-1]])
     report(0.6)

@@ -84,6 +84,7 @@ def fit_table(
     if model is not None:
         grouping = report.part(0.95, 1, "Grouping rows")
         groups = find_groups(X, prepared, screening, model, settings, rng, grouping)
+    report.part(1, 1, "Grouping rows").stop_if_asked()
     return Fit(settings, prepared, screening, model, themes, groups, steering, selection)
 
 
