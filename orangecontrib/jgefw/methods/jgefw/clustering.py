@@ -13,6 +13,7 @@ from scipy.stats import rankdata
 from ...linalg.centred import Centred
 from ...preparation.encoding import Encoded
 from ...progress import Reporter
+from ...tuning import COMPONENT_POWER
 from .layout import Layout, lay_out, lifted
 
 # None of these bears on the ranking.
@@ -20,11 +21,13 @@ _MOST_GROUPS, _MOST_LOOSE_GROUPS = 30, 20
 _ROWS_PER_GROUP = 6
 # In standard errors: how much emptier the valley is than the smaller group's middle.
 _VALLEY = 2.5
-# A clear partition gives way to a loose one if its silhouette is below this share of that one's:
-# sooner if it has fewer groups, since two of the loose ones may only just touch.
-_NEARLY_AS_GOOD, _AS_GOOD = 0.8, 0.95
+# A clear partition needs this share of a loose one's silhouette, or all of it if it has fewer
+# groups, since two of the loose ones may only just touch.
+_NEARLY_AS_GOOD = 0.8
+# Any number of cuts suits a long, curved cloud, so each loose group costs this share of the lead.
+_COST_OF_A_GROUP = 0.015
 # The lead in silhouette that one cloud seldom has over another, over the root of the rows.
-_LEAD = 0.45
+_LEAD = 0.35
 _MAX_ROWS = 600
 _MAX_COLUMNS = 600
 
@@ -51,22 +54,23 @@ def count_groups(
         return 1
     partitions = _partitions(_embedding(target, layout)[sample], counts[-1])
     points = layout.blurred(rng)[sample]
-    clear = [_is_clear(points, labels) for labels in partitions]
+    clear = np.array([_is_clear(points, labels) for labels in partitions])
     report(0.3)
     # Very small groups have good silhouettes on any table with few rows.
     few = partitions[: min(int(np.sqrt(len(target))), _MOST_LOOSE_GROUPS) - 1]
-    silhouettes = _silhouettes(lifted(points), partitions)
-    leads = silhouettes[: len(few)] - _of_a_cloud(points, len(few) + 1, rng)
-    loose = int(leads.argmax())
-    needed = np.where(counts < counts[loose], _AS_GOOD, _NEARLY_AS_GOOD) * silhouettes[loose]
-    good = np.flatnonzero(clear & (silhouettes >= needed))
-    if len(good):
-        return int(counts[good[-1]])
+    leads = _leads(points, few, rng)
+    loose = int(np.argmax(leads - _COST_OF_A_GROUP * abs(leads.max()) * counts[: len(few)]))
+    if clear.any():
+        # Here the components have their own lengths, as a person would see them in a plot.
+        seen = points * layout.components.variances[: points.shape[1]] ** (0.5 - COMPONENT_POWER)
+        silhouettes = _silhouettes(seen, partitions)
+        needed = np.where(counts < counts[loose], 1, _NEARLY_AS_GOOD) * silhouettes[loose]
+        if (good := clear & (silhouettes >= needed)).any():
+            return int(counts[good].max())
     report(0.6)
     # A skewed cloud is a round one once each column's values are replaced by normal scores.
     evened = lay_out(_normal_scores(fitted, layout, sample), rng).blurred(rng)
-    leads = _silhouettes(lifted(evened), few) - _of_a_cloud(evened, len(few) + 1, rng)
-    if leads.max() > _LEAD / np.sqrt(len(sample)):
+    if _leads(evened, few, rng).max() > _LEAD / np.sqrt(len(sample)):
         return int(counts[loose])
     return int(counts[clear].max(initial=1))
 
@@ -133,10 +137,13 @@ def _valley(first: np.ndarray, second: np.ndarray) -> float:
     return float((peak - valley) / np.sqrt(max(peak + valley, 1)))
 
 
-def _of_a_cloud(points: np.ndarray, most: int, rng: np.random.Generator) -> np.ndarray:
-    """The silhouettes of a normal cloud of the same shape, cut into 2 up to `most` groups."""
+def _leads(
+    points: np.ndarray, partitions: list[np.ndarray], rng: np.random.Generator
+) -> np.ndarray:
+    """Each silhouette, less that of a normal cloud of the same shape in as many groups."""
     cloud = lifted(rng.standard_normal(points.shape) * points.std(axis=0))
-    return _silhouettes(cloud, _partitions(cloud, most))
+    by_chance = _silhouettes(cloud, _partitions(cloud, len(partitions) + 1))
+    return _silhouettes(lifted(points), partitions) - by_chance
 
 
 def _silhouettes(points: np.ndarray, partitions: list[np.ndarray]) -> np.ndarray:
@@ -156,6 +163,7 @@ def _silhouettes(points: np.ndarray, partitions: list[np.ndarray]) -> np.ndarray
 
 
 def _distances(points: np.ndarray) -> np.ndarray:
+    points = (points / (abs(points).max() or 1)).astype(np.float32)
     squares = (points**2).sum(axis=1)
     return np.sqrt(np.maximum(squares[:, None] + squares - 2 * points @ points.T, 0))
 
