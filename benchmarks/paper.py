@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 from .datasets import PAPER_SETS, load_mat
 from .paper_figures import draw_figures
 from .paper_plan import ALL, METHODS, RANDOM, Task, plan
-from .paper_tables import write_tables
+from .paper_tables import untuned_tables, write_tables
 
 
 def main() -> None:
@@ -31,6 +31,7 @@ def main() -> None:
     tasks = {
         saved / f"{task.dataset}, {task.method}, {task.kind}.pickle": task
         for task in plan(options.sets, options.methods)
+        if task.kind == "untuned" or not options.untuned
     }
     pending = [path for path in tasks if not path.exists()]
     print(f"{len(pending)} of {len(tasks)} results to compute, the longest first", flush=True)
@@ -42,6 +43,9 @@ def main() -> None:
         print(f"[{done}/{len(pending)}, {minutes:.1f} min] {line}", flush=True)
 
     results = {task[:3]: pickle.loads(path.read_bytes()) for path, task in tasks.items()}
+    if options.untuned:
+        print(untuned_tables(results, options.sets, options.methods))
+        return
     write_tables(results, options.sets, options.methods, options.runs, options.output)
     draw_figures(results, options.sets, options.methods, options.output)
     print(f"Tables and figures are in {options.output}")
@@ -69,6 +73,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--methods", nargs="+", default=list(METHODS), choices=METHODS)
     add("--runs", type=int, default=30, help="k-means runs for each score")
     add("--jobs", type=int, default=-1, help="processes; by default one for each core")
+    add("--untuned", action="store_true", help="only print the results of the defaults")
     add("--redo", nargs="+", default=[], choices=[*METHODS, RANDOM, ALL], help="methods to redo")
     options = parser.parse_args()
     for name in options.sets:

@@ -20,7 +20,7 @@ def write_tables(
         "## Untuned\n",
         "Default parameters; the mean over the numbers of features. No selector is told the number "
         f"of classes. Random features are the mean of {N_RANDOM_RANKINGS} rankings.\n",
-        *(_untuned(results, datasets, methods, measure, "untuned") for measure in MEASURES),
+        untuned_tables(results, datasets, methods),
         "## Untuned, but told the number of classes\n",
         *(_untuned(results, datasets, methods, measure, "given classes") for measure in MEASURES),
         "## Tuned on labels\n",
@@ -40,6 +40,10 @@ def write_tables(
         ),
     ]
     (output / "tables.md").write_text("\n".join(parts), encoding="utf-8")
+
+
+def untuned_tables(results: dict, datasets: list[str], methods: list[str]) -> str:
+    return "\n".join(_untuned(results, datasets, methods, m, "untuned") for m in MEASURES)
 
 
 def _untuned(

@@ -34,6 +34,7 @@ def main() -> None:
     parser.add_argument("--sets", nargs="+", default=PAPER_SETS)
     parser.add_argument("--limit", type=float, default=300, help="seconds that a peer may take")
     parser.add_argument("--runs", type=int, default=30, help="k-means runs for each score")
+    parser.add_argument("--peers", nargs="+", default=list(PEERS), choices=PEERS)
     options = parser.parse_args()
     options.output.parent.mkdir(parents=True, exist_ok=True)
     rows = []
@@ -41,12 +42,13 @@ def main() -> None:
         print(f"Timing {name}", flush=True)
         with threadpool_limits(1):
             X, y = load_mat(options.folder, name)
-            rows += [[name, *row] for row in compare(X, y, options.limit, options.runs)]
+            rows += [[name, *row] for row in compare(X, y, options)]
         options.output.write_text(markdown_table(HEADER, rows), encoding="utf-8")
     print(markdown_table(HEADER, rows))
 
 
-def compare(X: np.ndarray, y: np.ndarray, limit: float, n_runs: int) -> list[list[str]]:
+def compare(X: np.ndarray, y: np.ndarray, options: argparse.Namespace) -> list[list[str]]:
+    limit, n_runs = options.limit, options.runs
     experiment, n_classes = Experiment(X, y, n_runs=n_runs), len(set(y))
 
     def accuracy(order: np.ndarray | None) -> str:
@@ -56,7 +58,7 @@ def compare(X: np.ndarray, y: np.ndarray, limit: float, n_runs: int) -> list[lis
         return f"{100 * np.mean(scores):.1f}"
 
     peers = {}
-    for peer in PEERS:
+    for peer in options.peers:
         seconds, order = time_peer(peer, X, n_classes, limit)
         peers[peer] = seconds, "over " if order is None else "", accuracy(order)
     rows = []
@@ -66,6 +68,8 @@ def compare(X: np.ndarray, y: np.ndarray, limit: float, n_runs: int) -> list[lis
         ("JGEFW", JGEFW(), ["NDFS", "UDFS"]),
     ]
     for label, selector, rivals in ours:
+        if not (rivals := [peer for peer in rivals if peer in peers]):
+            continue
         seconds = np.median([time_fit(selector, X) for _ in range(3)])
         our_side = [label, f"{seconds:.2f}", accuracy(np.argsort(selector.ranking_))]
         for peer in rivals:

@@ -1,117 +1,173 @@
-"""Measures how time and memory grow with the table, and how soon a fit can be stopped.
+"""Measures time and memory on large tables, and how soon a fit can be stopped.
 
-Times are medians of three fits on one thread; only ratios within a run mean anything. Memory is
-the peak of Python's and NumPy's allocations during a fit, the table not counted.
+Times are CPU seconds on one thread, and only ratios within a run mean anything. Memory is the peak
+of Python's and NumPy's allocations during a fit, the table not counted.
 """
 
 import argparse
 import time
 import tracemalloc
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 from scipy import sparse
+from sklearn.decomposition import TruncatedSVD
 from threadpoolctl import threadpool_limits
 
-from orangecontrib.jgefw import JGEFW, assess
+from orangecontrib.jgefw import JGEFW
+from orangecontrib.jgefw.evaluation.assessment import assess_fit
+from orangecontrib.jgefw.methods.jgefw.estimator import fit_in_full
+from orangecontrib.jgefw.progress import SILENT
 
-from .datasets import PAPER_SETS, load_mat, small_tables
+from .corpus_table import CorpusTable
+from .datasets import PAPER_SETS, load_mat
 from .markdown import markdown_table
 from .planted import clusters
 
+RATIOS = ["What", "Seconds", "Against", "Seconds", "Ratio"]
+DEPTH = 1800
+
 
 def main() -> None:
+    parts = [cells, storage, checking, growth, steering, memory]
+    names = [part.__name__ for part in parts]
     parser = argparse.ArgumentParser(prog="python -m benchmarks.scale", description=__doc__)
     parser.add_argument("folder", type=Path, help="holds scikit-feature's .mat files")
-    folder = parser.parse_args().folder
+    parser.add_argument(
+        "counts", type=Path, help="the corpus file of single-cell counts to draw from"
+    )
+    parser.add_argument("--parts", nargs="+", default=names, choices=names)
+    options = parser.parse_args()
     with threadpool_limits(1):
-        print(
-            markdown_table(["Table", "Related", "Seconds", "Table", "Seconds", "Ratio"], growth())
-        )
-        print(markdown_table(["Table", "Its MB", "Peak MB", "Seconds", "Longest wait"], memory()))
-        print(markdown_table(["Table", "Fit, s", "With assess, s", "Ratio"], checking(folder)))
+        JGEFW().fit(dense(100, 20))
+        for part in parts:
+            if part.__name__ in options.parts:
+                header = (
+                    ["Table", "Its MB", "Peak MB", "Longest wait"] if part is memory else RATIOS
+                )
+                print(markdown_table(header, part(options)), flush=True)
 
 
-def growth():
-    for small, large in [
-        ((200, 5_000), (200, 50_000)),
-        ((2_000, 500), (20_000, 500)),
-        ((20_000, 50), (1_000_000, 50)),
+def cells(options):
+    X = single_cells(options.counts, 2100)
+    copy = X.astype(np.float32).toarray()
+    yield ratio(
+        f"{size(X)} counts", fit_seconds(X), "One dense X X'", seconds(lambda: copy @ copy.T)
+    )
+    X = single_cells(options.counts, 20_000)
+    taken = fit_seconds(X)
+    yield ratio(
+        f"{size(X)} counts", taken, "50 components", seconds(lambda: TruncatedSVD(50).fit(X))
+    )
+    rng = np.random.default_rng(0)
+    longer = X[rng.integers(X.shape[0], size=100_000)]
+    longer.data += rng.random(longer.nnz, dtype=np.float32) < 0.05
+    yield ratio(f"{size(longer)} counts", fit_seconds(longer), size(X), taken)
+
+
+def storage(_options):
+    rng = np.random.default_rng(0)
+    for density in 0.002, 0.02, 0.1, 0.3:
+        rates = density * rng.gamma(0.5, 2, (5, 3000))
+        X = 1.0 * rng.poisson(rates[np.arange(1500) % 5])
+        name = f"{size(X)}, sparse, {np.mean(X > 0):.1%} non-zero"
+        yield ratio(name, fit_seconds(sparse.csr_array(X)), "Its dense copy", fit_seconds(X))
+
+
+def checking(options):
+    tables = {name: load_mat(options.folder, name)[0] for name in PAPER_SETS}
+    for name, X in (tables | {"Single cells": single_cells(options.counts, 2100)}).items():
+        check = partial(assess_fit, fit_in_full(JGEFW(), X), SILENT)
+        yield ratio(f"Verdict and stability, {name}", seconds(check), "The fit", fit_seconds(X))
+
+
+def growth(_options):
+    for make, small, large in [
+        (dense, (2_000, 500), (20_000, 500)),
+        (dense, (200, 5_000), (200, 50_000)),
+        (categories, (8_000, 20), (8_000, 200)),
+        (dense, (20_000, 50), (1_000_000, 50)),
     ]:
-        for share in 0.1, 1.0:
-            first, second = (
-                seconds(partial(JGEFW().fit, dense(*s, share))) for s in (small, large)
-            )
-            cells = [size(small), f"{share:.0%}", f"{first:.2f}", size(large), f"{second:.2f}"]
-            yield [*cells, f"{second / first:.1f}"]
+        first, second = make(*small), make(*large)
+        taken = [fit_seconds(X, make is categories) for X in (second, first)]
+        yield ratio(f"{size(second)}, {make.__name__}", taken[0], size(first), taken[1])
 
 
-def memory():
-    for name, X in [
-        ("dense", dense(20_000, 500, 1.0)),
-        ("dense", dense(200, 50_000, 1.0)),
-        (
-            "sparse 0.2%, random",
-            sparse.random_array((20_000, 50_000), density=0.002, rng=0).tocsr(),
-        ),
-        ("sparse 0.2%, topics", topics(20_000, 50_000, 100)),
+def steering(options):
+    """On every table of the corpus, forbidding the best feature; the median and the worst."""
+    rows = []
+    for path in sorted(options.counts.parent.glob("*.npz")):
+        table = CorpusTable(path)
+        started = time.process_time()
+        fit = fit_in_full(JGEFW(categorical_features=table.categorical), table.X)
+        taken = time.process_time() - started
+        steer = partial(fit.steered, fit.steering.always, fit.selection.ranking == 1)
+        rows.append(ratio(f"Never, on {path.stem}", seconds(steer, 0), "The fit", taken))
+    rows.sort(key=lambda row: float(row[-1]))
+    return [rows[len(rows) // 2], *rows[-3:]]
+
+
+def memory(options):
+    for name, make in [
+        ("dense", partial(dense, 20_000, 500)),
+        ("dense", partial(dense, 40, 500_000)),
+        ("categories", partial(categories, 8_000, 200)),
+        ("categories", partial(categories, 20_000, 1_000)),
+        ("counts", partial(single_cells, options.counts, 20_000)),
     ]:
+        X, moments = make(), []
+        selector = JGEFW(categorical_features=np.full(X.shape[1], name == "categories"))
         tracemalloc.start()
-        JGEFW().fit(X)
+        selector.fit(X, callback=lambda _, moments=moments: moments.append(time.process_time()))
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         own = X.data.nbytes + X.indices.nbytes if sparse.issparse(X) else X.nbytes
-        moments = [time.perf_counter()]
-
-        def note_time(progress, moments=moments):
-            moments.append(time.perf_counter())
-
-        JGEFW().fit(X, callback=note_time)
-        fit_time = time.perf_counter() - moments[0]
-        assess(JGEFW(), X, n_resamples=1, callback=note_time)
-        wait = np.diff([*moments, time.perf_counter()]).max()
-        megabytes = [f"{own / 1e6:.0f}", f"{peak / 1e6:.0f}"]
-        yield [f"{size(X.shape)}, {name}", *megabytes, f"{fit_time:.1f}", f"{wait:.2f}"]
+        wait = np.diff(moments).max()
+        yield [f"{size(X)}, {name}", f"{own / 1e6:.0f}", f"{peak / 1e6:.0f}", f"{wait:.1f}"]
 
 
-def checking(folder):
-    tables = {name: load_mat(folder, name)[0] for name in PAPER_SETS}
-    tables |= {name: small_tables()[name].X for name in ("iris", "wine", "digits")}
-    tables["300 x 500, 10 real"] = clusters(np.random.default_rng(0), 300, 4, 10, 490)[0]
-    tables["100 x 5,000, 20 real"] = clusters(np.random.default_rng(0), 100, 3, 20, 4980)[0]
-    for name, X in tables.items():
-        alone = seconds(partial(JGEFW().fit, X))
-        both = alone + seconds(partial(assess, JGEFW(), X))
-        yield [name, f"{alone:.2f}", f"{both:.2f}", f"{both / alone:.1f}"]
+def dense(n_rows, n_columns):
+    return clusters(np.random.default_rng(0), n_rows, 5, n_columns // 2, n_columns // 2)[0]
 
 
-def dense(n_rows, n_columns, related_share):
-    n_real = int(related_share * n_columns)
-    return clusters(np.random.default_rng(0), n_rows, 5, n_real, n_columns - n_real)[0]
-
-
-def topics(n_rows, n_words, words_per_row):
-    """Word counts that follow Zipf's law, with the common words differing by topic."""
+def categories(n_rows, n_columns):
+    """Columns of 25 values, each of which gives the row's kind three times in ten."""
     rng = np.random.default_rng(0)
-    frequencies = 1 / np.arange(50, n_words + 50)
-    words = rng.choice(n_words, (n_rows, words_per_row), p=frequencies / frequencies.sum())
-    words[:, ::4] = (words[:, ::4] + 500 * rng.integers(10, size=(n_rows, 1))) % n_words
-    rows = np.arange(n_rows).repeat(words_per_row)
-    return sparse.csr_array((np.ones(words.size), (rows, words.ravel())), (n_rows, n_words))
+    kinds, others = rng.integers(25, size=(n_rows, 1)), rng.integers(25, size=(n_rows, n_columns))
+    return 1.0 * np.where(rng.random(others.shape) < 0.3, kinds, others)
 
 
-def seconds(run):
+@cache
+def single_cells(path, n_rows):
+    """Poisson counts of a usual depth, drawn from the profiles of real cells."""
+    profiles, rng = np.load(path)["X"].astype(float), np.random.default_rng(0)
+    profiles *= DEPTH / profiles.sum(axis=1, keepdims=True)
+    drawn = rng.integers(len(profiles), size=(n_rows // 100, 100))
+    blocks = [sparse.csr_array(rng.poisson(profiles[rows]), dtype=float) for rows in drawn]
+    return sparse.vstack(blocks, format="csr")
+
+
+def fit_seconds(X, categorical=False):
+    return seconds(partial(JGEFW(categorical_features=np.full(X.shape[1], categorical)).fit, X))
+
+
+def seconds(run, budget=3):
+    """The least of up to three runs; no more are started once `budget` seconds are spent."""
     times = []
-    for _ in range(3):
-        started = time.perf_counter()
+    while not times or (len(times) < 3 and sum(times) < budget):
+        started = time.process_time()
         run()
-        times.append(time.perf_counter() - started)
-    return float(np.median(times))
+        times.append(time.process_time() - started)
+    return min(times)
 
 
-def size(shape):
-    return f"{shape[0]:,} x {shape[1]:,}"
+def ratio(name, taken, other, other_taken):
+    return [name, f"{taken:.2f}", other, f"{other_taken:.2f}", f"{taken / other_taken:.2f}"]
+
+
+def size(X):
+    return f"{X.shape[0]:,} x {X.shape[1]:,}"
 
 
 if __name__ == "__main__":

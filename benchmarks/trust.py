@@ -7,13 +7,15 @@ from pathlib import Path
 import numpy as np
 
 from orangecontrib.jgefw import JGEFW, assess
+from orangecontrib.jgefw.methods import RandomFeatures
 
 from .datasets import load_mat, small_tables
 from .markdown import markdown_table
-from .planted import PLANTED, UNRELATED, three_groups
+from .planted import PLANTED, TRIVIAL, UNRELATED, three_groups
 
 N_DRAWS = 20
 N_UNRELATED = 200
+N_TRIVIAL = 100
 SEED = 1000
 
 
@@ -24,11 +26,13 @@ def main() -> None:
     header = ["Table", "Found", "Without the screen", "Noise kept", "p <= 0.05", "Usual groups"]
     print(markdown_table(header, recovery()))
     print(markdown_table(["Columns", "Tables", "p <= 0.05", "Any related"], false_alarms()))
+    print(markdown_table(["Relation", "Tables", "p <= 0.05"], trivial_relations()))
     print(markdown_table(["Table", "p"], real_tables(folder)))
 
 
 def p_value(X, categorical=None):
-    return assess(JGEFW(categorical_features=categorical), X, n_resamples=1).p_value
+    # The verdict is the same whatever the selector, and this one takes no time.
+    return assess(RandomFeatures(categorical_features=categorical), X, n_resamples=1).p_value
 
 
 def recovery():
@@ -54,6 +58,13 @@ def false_alarms():
         alarms[kind].append([p_value(X, categorical) <= 0.05, "related" in status])
     for kind, rows in (alarms | {"All": np.vstack(list(alarms.values()))}).items():
         yield [kind, len(rows), *np.sum(rows, axis=0)]
+
+
+def trivial_relations():
+    for kind, make in TRIVIAL.items():
+        tables = (make(np.random.default_rng(SEED + draw)) for draw in range(N_TRIVIAL))
+        alarms = [p_value(X, np.full(X.shape[1], categorical)) <= 0.05 for X, categorical in tables]
+        yield [kind, N_TRIVIAL, sum(alarms)]
 
 
 def real_tables(folder):

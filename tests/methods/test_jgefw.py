@@ -145,6 +145,19 @@ def test_a_table_past_the_limit_is_refused_by_name(X):
         JGEFW().fit(X)
 
 
+def test_too_many_categories_are_refused_before_any_work():
+    X, seen = np.broadcast_to(np.arange(20_000.0)[:, None] % 30, (20_000, 9000)), []
+    with pytest.raises(TooLarge, match="categorical or not zero, and the limit is 50,000,000"):
+        JGEFW(categorical_features=np.ones(9000, dtype=bool)).fit(X, callback=seen.append)
+    assert not seen
+
+
+def test_many_categories_are_not_made_dense():
+    X = 1.0 * np.random.default_rng(0).integers(25, size=(2000, 60))
+    fit = estimator.fit_in_full(JGEFW(categorical_features=np.ones(60, dtype=bool)), X)
+    assert fit.prepared.unit.matrix.values.nnz == X.size
+
+
 def test_a_long_table_is_sampled_but_every_row_gets_its_group():
     X, blob = make_blobs(5000, 4, centers=3, random_state=1)
     selector = JGEFW(max_rows=300).fit(X)

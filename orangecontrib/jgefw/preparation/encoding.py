@@ -163,7 +163,7 @@ def _n_stored(part: Numbers | Categories, X: Matrix, filled: np.ndarray) -> int:
     if isinstance(part, Categories):
         column = X[:, part.variable[:1]]
         n_gaps = np.isnan(column.data if sparse.issparse(X) else column).sum()
-        return X.shape[0] + n_gaps * len(part.codes)
+        return int(X.shape[0] * part.shares.sum()) + n_gaps * len(part.codes)
     if isinstance(part, SparseNumbers):
         return filled[part.variable].sum()
     return X.shape[0] * len(part.variable)

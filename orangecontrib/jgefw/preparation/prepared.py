@@ -11,6 +11,7 @@ from ..progress import SILENT, Reporter
 from .adjusting import Depth, Nuisance, Size, SizeTrace
 from .bunches import first_in_bunch
 from .encoding import Encoded, Encoder
+from .limits import check_categories
 from .repeats import first_copies, sample_rows
 
 
@@ -92,6 +93,7 @@ def prepare(
     X: Matrix, treatment: Treatment, rng: np.random.Generator, report: Reporter = SILENT
 ) -> Prepared:
     sampled = sample_rows(X.shape[0], treatment.max_rows, rng)
+    check_categories(X, treatment.categorical, len(sampled))
     raw = _by_columns(X[sampled] if len(sampled) < X.shape[0] else X)
     speaker = first_copies(raw, report.part(0, 0.1))
     prepared = _prepare_rows(raw, sampled, speaker, treatment, report.part(0.1, 0.8))

@@ -14,7 +14,7 @@ from .layout import say
 # Variables are taken one by one until the total has levelled off, and within these numbers of
 # columns. The rest are ordered by what each would add next.
 _FEWEST_STEPS, _MOST_STEPS = 120, 500
-# In a very large table, only the variables that follow the target best contend. The rest add 0.
+# In a very large table, only so many columns contend, those that follow the target best.
 _CONTENDERS, _CONTENDING_CELLS = 4000, 10_000_000
 
 
@@ -92,6 +92,7 @@ def select(
     little = 1 / np.log(max(screening.candidates.sum(), WIDE_FROM))
     worth, following = say(unit) * (influence * screening.credit)[unit.variables], np.zeros(d)
     most = most_contenders or max(_CONTENDERS, _CONTENDING_CELLS // unit.matrix.shape[0])
+    most = max(most * len(worth) // len(unit.variable), 1)
     if len(worth) > most:
         following[unit.variables] = worth * unit.summed((unit.matrix.tdot(target) ** 2).sum(axis=1))
         contending = np.lexsort((-following, ~competing, ~always))[: most + always.sum()]
