@@ -12,8 +12,6 @@ USUAL_QUANTILE = 0.9
 FENCE = 2.0
 # And then at this many standard deviations, so that a column of mostly zeros has no giants.
 MAX_DEVIATIONS = 3.0
-# A variable with more categories than this is a list of names more than a measurement.
-MAX_CATEGORIES = 30
 # Rows form a bunch if every other row is this many times as far away as they are from each other.
 BUNCH_GAP = 1.5
 # The share of the columns in which a bunch may differ freely, as by visit number or date.
@@ -36,23 +34,19 @@ VALLEY = 6
 
 # A column has its full say if it differs from its median in this share of the rows.
 COMMON_SHARE = 0.07
-# Weak components still help to tell who is near whom, so twice those above noise are used,
-# but no fewer and no more than these.
-COMPONENTS = (30, 60)
+# The directions that the solver fits, and the fewest components that place the rows. Weak ones
+# still help to tell who is near whom, so twice those above noise are used, up to twice this.
+DIMENSION = 30
 # A component's length is its variance to this power: 1/2 lets lighting or overall size decide
 # who is near whom, and 0 lets noise do so.
 COMPONENT_POWER = 0.25
 # Equal values are spread by this share of the step to the next, as if they had been rounded.
 BLUR = 0.3
-# The graph is the sum of this many draws of that blur, so that no one draw decides.
-BLUR_DRAWS = 4
 # Rows are seen from this share of their usual distance above the centre. From 0 only their
 # direction would count, and groups along one line would merge.
 LIFT = 0.5
 # A pattern is structure if it survives this many steps of a random walk between similar rows.
 WALK_STEPS = 5
-# The directions that the solver fits; the walk leaves little in those beyond.
-MAX_DIMENSION = 30
 # The regression's budget is the number of variables, up to this. With less, one feature takes
 # all weight; with more, it drains into useless ones.
 MAX_SPREAD = 60
@@ -73,7 +67,7 @@ WIDE_FROM = 200
 # A feature keeps 1 - r^COPY_POWER of its gain: 93% at r = 0.85, 56% at 0.95 and 2% at 0.999.
 COPY_POWER = 16
 
-# Themes, which bear on the suggested count but not on the ranking
+# Themes
 
 # More themes than this are no summary.
 MAX_THEMES = 20
@@ -81,5 +75,5 @@ MAX_THEMES = 20
 THEME_MEMBER = 0.2
 # Two themes are one if, allowing for their members' noise, they correlate at least this well.
 SAME_THEME = 0.75
-# The suggested count covers every theme with at least this share of the largest one's members.
+# The suggested features cover every theme with at least this share of the largest one's members.
 SIZEABLE_THEME = 0.2

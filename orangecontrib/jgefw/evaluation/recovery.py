@@ -14,10 +14,10 @@ from sklearn.utils import gen_batches
 
 from ..linalg.centred import Centred, Matrix
 from ..preparation.encoding import Encoded
+from ..preparation.limits import MAX_CATEGORIES
 from ..preparation.overlap import columns_of, overlaps
 from ..preparation.prepared import Treatment, prepare
 from ..progress import SILENT, Reporter
-from ..tuning import MAX_CATEGORIES
 
 N_FOLDS = 5
 # In squared standard errors.

@@ -4,10 +4,11 @@ import numpy as np
 from scipy import sparse
 
 from ..linalg.centred import Matrix
-from ..tuning import MAX_CATEGORIES
 
 MAX_CELLS = 200_000_000
 MAX_STORED = 50_000_000
+# A variable's rarer categories get no column.
+MAX_CATEGORIES = 30
 
 
 class TooLarge(ValueError):

@@ -10,7 +10,8 @@ import numpy as np
 from scipy import sparse
 
 from ..linalg.centred import Matrix
-from ..tuning import FENCE, MAX_CATEGORIES, MAX_DEVIATIONS, USUAL_QUANTILE
+from ..tuning import FENCE, MAX_DEVIATIONS, USUAL_QUANTILE
+from .limits import MAX_CATEGORIES
 
 _ROUNDING_ERROR = 1e-14
 _REFILLS = 5

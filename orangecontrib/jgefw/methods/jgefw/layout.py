@@ -8,7 +8,7 @@ from ...linalg.centred import Centred
 from ...linalg.components import Components, principal_components
 from ...preparation.encoding import Encoded
 from ...progress import SILENT, Reporter
-from ...tuning import BLUR, COMMON_SHARE, COMPONENT_POWER, COMPONENTS, LIFT
+from ...tuning import BLUR, COMMON_SHARE, COMPONENT_POWER, DIMENSION, LIFT
 
 _REFILLS = 10
 
@@ -60,7 +60,7 @@ def lay_out(
     factors = np.sqrt(say(encoded))[encoded.owner] if by_say else np.ones(len(encoded.variable))
     encoded = encoded if factors.min() == 1 else encoded.scaled(factors)
     X = encoded.matrix
-    (n, d), (fewest, most) = X.shape, COMPONENTS
+    (n, d), most = X.shape, 2 * DIMENSION
     squares = X.squares()
     components = principal_components(X, most + 1, rng, report)
     noise_edge = squares.mean() * (1 + np.sqrt(d / n)) ** 2
@@ -70,7 +70,7 @@ def lay_out(
         X = _completed(X, encoded.gaps, leading, report.paused(1))
         components = principal_components(X, most + 1, rng, report.paused(1))
 
-    count = int(np.clip(2 * n_above_noise, min(fewest, max(n // 3, 2)), most))
+    count = int(np.clip(2 * n_above_noise, min(DIMENSION, max(n // 3, 2)), most))
     scores, axes = components.scores[:, :count], components.axes[:, :count]
     variances = np.maximum(components.variances[:count], 1e-300)
     noise = components.variances[count:].max(initial=0)

@@ -12,14 +12,14 @@ from ...solver.graph import Neighbourhood, find_neighbourhood
 from ...solver.loop import Solution, initial_state, solve
 from ...solver.model import Problem, Steps
 from ...solver.spectral import initial_embedding
-from ...tuning import BLUR_DRAWS, MAX_DIMENSION, MAX_SPREAD, SOLVER_STEPS, WALK_STEPS, WEIGHT_POWER
+from ...tuning import DIMENSION, MAX_SPREAD, SOLVER_STEPS, WALK_STEPS, WEIGHT_POWER
 from .layout import Layout, lay_out, say
 from .settings import Settings
 
 MAX_CLUSTERS = 200
-# The blur evens out by itself over this many rows.
-_BLURRED_ROWS = 4000
-# With a weighted target, the weight of a column that follows it less than so many others ends at 0.
+# Limits of time. More draws of the blur are better, but many rows even it out by themselves.
+_MOST_DRAWS, _BLURRED_ROWS = 4, 4000
+# With a weighted target, the solver gets only this many columns, those that follow it best.
 _MAX_WEIGHTED = 500
 
 
@@ -63,7 +63,7 @@ def find_start(
     graph = near.matrix(near.links())
     if settings.weighted_target:
         n_draws = (
-            min(BLUR_DRAWS, _BLURRED_ROWS // n) if settings.denoise and layout.is_blurred else 1
+            min(_MOST_DRAWS, _BLURRED_ROWS // n) if settings.denoise and layout.is_blurred else 1
         )
         for _ in range(n_draws - 1):
             other = _neighbourhood(layout.coordinates(rng), settings, report.paused(0.9))
@@ -113,7 +113,7 @@ def _survivors(patterns: np.ndarray, graph: sparse.csr_array) -> tuple[np.ndarra
     for _ in range(WALK_STEPS):
         patterns = step @ patterns
     directions, strengths, _ = np.linalg.svd(patterns - patterns.mean(axis=0), full_matrices=False)
-    return directions[:, :MAX_DIMENSION], strengths[:MAX_DIMENSION] / max(strengths[0], 1e-300)
+    return directions[:, :DIMENSION], strengths[:DIMENSION] / max(strengths[0], 1e-300)
 
 
 def _pose(
