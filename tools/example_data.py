@@ -10,7 +10,6 @@ FOLDER = Path(__file__).parents[1] / "orangecontrib" / "jgefw" / "tutorials"
 N_DECOYS = 187
 N_NEXT_MONTH = 24
 
-ANSWERS = ("Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree")
 # How closely each statement follows its topic. One with a minus is worded the other way round.
 TOPICS = (
     {
@@ -63,10 +62,9 @@ def _survey(random: np.random.RandomState) -> str:
         opinion = 0.4 * mood + np.sqrt(1 - 0.4**2) * random.standard_normal(N_RESPONDENTS)
         for statement, loading in statements.items():
             own = np.sqrt(1 - loading**2) * random.standard_normal(N_RESPONDENTS)
-            level = np.digitize(loading * opinion + own, [-1.3, -0.5, 0.3, 1.2])
-            answers[statement] = np.take(ANSWERS, level)
+            answers[statement] = 1 + np.digitize(loading * opinion + own, [-1.3, -0.5, 0.3, 1.2])
     table = pd.DataFrame(answers).iloc[:, random.permutation(len(answers))]
-    return table.add_prefix("D#").to_csv(sep="\t", index=False, lineterminator="\n")
+    return table.add_prefix("C#").to_csv(sep="\t", index=False, lineterminator="\n")
 
 
 def _two_labs(random: np.random.RandomState) -> str:

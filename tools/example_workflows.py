@@ -67,7 +67,9 @@ def questionnaire() -> Example:
     example.add("Short form", DATA_TABLE, (470, 170))
     example.link("File", "JGEFW")
     example.link("JGEFW", "Short form", "reduced_data")
-    example.note("Generated answers of 400 made-up people to 22 statements.", (10, 42), 240)
+    example.note(
+        "Generated answers of 400 made-up people, from 1 (disagree) to 5 (agree).", (10, 42), 290
+    )
     example.arrow((80, 95), (86, 135))
     example.note(
         "Keep is set to One per theme. Open the Themes tab to see the themes. On the Features "
@@ -155,7 +157,7 @@ def batch() -> Example:
         f"{GENERATED} The plants and the labs are made up.",
     )
     example.add_file("File", "generated-two-labs.tab", (80, 205))
-    example.add("As measured", JGEFW, (280, 140), **AUTOMATIC)
+    example.add("As measured", JGEFW, (280, 155), **AUTOMATIC)
     example.add("Adjusted", JGEFW, (280, 270), **AUTOMATIC, adjust_for=["lab"])
     example.add("Scatter Plot", SCATTER_PLOT, (480, 270))
     example.link("File", "As measured")
@@ -164,7 +166,7 @@ def batch() -> Example:
     example.note("Generated measurements of 180 made-up plants.", (5, 75), 185)
     example.arrow((76, 128), (79, 172))
     example.note("Open the Groups tab, and read the message at the foot.", (190, 15), 210)
-    example.arrow((280, 66), (280, 107))
+    example.arrow((280, 62), (280, 98))
     example.note("The same widget, with a variable chosen under Adjust for.", (140, 380), 220)
     example.arrow((276, 380), (279, 335))
     example.note("The best two features, colored by the plants' variety.", (390, 380), 210)

@@ -16,7 +16,7 @@ COLOURS = np.array(["#0072b2", "#d55e00", "#009e73"])
 
 def main():
     wine = load_wine()
-    fit = fit_in_full(JGEFW(), wine.data)
+    fit = fit_in_full(JGEFW(n_clusters=3), wine.data)
     model = fit.model
     figure = Figure(figsize=(11, 3.2), layout="constrained")
     link, embed, weight, score = figure.subplots(1, 4, width_ratios=[1, 1, 0.55, 0.55])

@@ -36,6 +36,14 @@ def test_adjusting_for_the_lab_plots_the_varieties_apart():
 
 
 @in_canvas
+def test_a_scales_order_does_not_push_what_is_recovered_out_of_sight():
+    with Workflow.example("10-select-features.ows") as workflow:
+        widget = workflow.widget("JGEFW")
+        first, order = widget.analysis.notes[widget.data.domain.index("legs")].split("; ")
+        assert order.startswith("ordered") and ("recovered" in first or "stands for" in first)
+
+
+@in_canvas
 def test_the_frozen_choice_reaches_next_months_file():
     with Workflow.example("50-frozen-choice.ows") as workflow:
         first, second = (workflow.received(title, "Data") for title in ("Chosen", "Chosen again"))

@@ -75,7 +75,6 @@ def test_questionnaire():
         [members] = [theme.members for theme in themes if theme.representative in pay]
         check(3, *re.findall(r"(?:^|, )([^,]+) \(-\)", members))
 
-        # The end of a long note is out of sight, so these answers must be at its start.
         check(4, re.match(r"\d+% recovered, mostly from ([^;]+)", notes["I often work late"])[1])
         noise = sorted(name for name, note in notes.items() if note.startswith("looks like noise"))
         places = [widget.data.domain.index(name) for name in noise]
@@ -102,7 +101,10 @@ def test_decoys():
         kept, related = ticked(widget), number_in(widget.results.verdict, r"^(\d+) of 200")
         check(9, related, sum(name.startswith("decoy") for name in kept))
 
-        check(10, n_groups(widget), n_recurring_well(widget))
+        widget.groups_box.spin.setValue(3)
+        widget.groups_box.buttons[1].click()
+        workflow.settle()
+        check(10, n_recurring_well(widget))
         assert adjusted_rand_score(widget.data.Y, widget.analysis.ranking.selector.labels_) > 0.6
 
         widget.groups_box.spin.setValue(12)

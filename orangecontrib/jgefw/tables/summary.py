@@ -12,9 +12,9 @@ from .notices import counted, listed, quoted, shortened
 from .profiles import describe_groups
 from .ranking import Ranking
 
-# Members are listed until their names fill about two lines.
+# Members are listed until their names fill about three lines.
 MEMBERS = (3, 20)
-MEMBERS_LENGTH = 100
+MEMBERS_LENGTH = 150
 STEADY = 0.7
 # Hennig's (2007) customary bounds on a group's mean Jaccard index.
 RECURS_WELL, RECURS = 0.75, 0.5
