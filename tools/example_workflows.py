@@ -159,7 +159,7 @@ def batch() -> Example:
     example.add_file("File", "generated-two-labs.tab", (80, 205))
     example.add("As measured", JGEFW, (280, 155), **AUTOMATIC)
     example.add("Adjusted", JGEFW, (280, 270), **AUTOMATIC, adjust_for=["lab"])
-    example.add("Scatter Plot", SCATTER_PLOT, (480, 270))
+    example.add("Scatter Plot", SCATTER_PLOT, (480, 270), savedWidgetGeometry=None)
     example.link("File", "As measured")
     example.link("File", "Adjusted")
     example.link("Adjusted", "Scatter Plot", "reduced_data")
@@ -185,9 +185,9 @@ def cross_validation() -> Example:
     )
     five_folds = {"resampling": 0, "n_folds": 2, "cv_stratified": True}
     example.add_file("File", "wine-among-decoys.tab", (60, 130))
-    example.add("JGEFW", JGEFW, (200, 370), **AUTOMATIC)
-    example.add("kNN", KNN, (340, 190), n_neighbors=5, metric_index=0, auto_apply=True)
-    for title, y in ("All features", 130), ("Chosen features", 370):
+    example.add("JGEFW", JGEFW, (200, 310), **AUTOMATIC)
+    example.add("kNN", KNN, (350, 185), n_neighbors=5, metric_index=0, auto_apply=True)
+    for title, y in ("All features", 130), ("Chosen features", 310):
         example.add(title, TEST_AND_SCORE, (480, y), **five_folds)
         example.link("File", title, input_="train_data")
         example.link("kNN", title, "learner", "learner")
@@ -198,10 +198,10 @@ def cross_validation() -> Example:
     example.note(
         "This link carries the method, not a table. Test and Score runs it on each training fold, "
         "so the test rows have no say in the choice.",
-        (170, 460),
-        360,
+        (150, 385),
+        400,
     )
-    example.arrow((340, 460), (340, 385))
+    example.arrow((340, 385), (340, 325))
     return example
 
 
@@ -224,8 +224,8 @@ def frozen_choice() -> Example:
         example.add(table, DATA_TABLE, (470, y))
         example.link(file, selector)
         example.link(selector, table, "reduced_data")
-    example.note("Three features are ticked, and Keep is set to These features.", (160, 15), 240)
-    example.arrow((270, 66), (270, 107))
+    example.note("Three features are ticked, and Keep is set to These features.", (160, 5), 240)
+    example.arrow((270, 52), (270, 85))
     example.note(
         "A duplicate of the widget takes the same three from the new file, and warns if one is "
         "missing. Opening the new file in the first File widget works too.",

@@ -73,6 +73,10 @@ class TestCompare(base.WidgetTest):
         place = plot.mapFromScene(plot.plotItem.vb.mapViewToScene(QPointF(x, y)))
         QTest.mouseClick(plot.viewport(), Qt.LeftButton, pos=place)
 
+    def test_it_opens_tall_enough_for_its_controls_on_a_small_screen(self):
+        self.widget.show()
+        assert self.widget.height() >= min(620, self.widget.screen().availableSize().height() - 60)
+
     def held(self, method):
         """Keeps the method reporting progress until it is stopped."""
         reached = threading.Event()

@@ -24,6 +24,7 @@ from ..tables.notices import Notice, Unusable, counted, listed
 from ..tables.outputs import reduced_table
 from .common.background import BackgroundMixin
 from .common.messages import show_notices
+from .common.window import open_at_full_size
 from .compare.controls import MethodList
 from .compare.plots import CurvePlot, HeatMap, OutcomePlot, Point
 from .compare.runner import Finished, Protocol, run
@@ -86,6 +87,7 @@ class OWCompare(OWWidget, BackgroundMixin):
         self.refusal: Notice | None = None
         self._add_controls()
         self._add_views()
+        open_at_full_size(self)
         self._show()
 
     def _add_controls(self) -> None:

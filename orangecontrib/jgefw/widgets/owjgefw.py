@@ -20,6 +20,7 @@ from ..tables.choice import Keep, Wish
 from ..tables.frozen import Frozen, freeze, repick, without_lacking
 from ..tables.wording import groups_found
 from .common.messages import show_notices
+from .common.window import open_at_full_size
 from .selector import controls
 from .selector.advanced import AdvancedPanel
 from .selector.controls import AUTOMATIC, BEST_RANKED, FIXED, SUGGESTED, THESE, AdjustBox, ModeBox
@@ -88,8 +89,7 @@ class OWJGEFW(OWWidget):
         self._session.changed.connect(self._refresh)
         self._session.progressed.connect(self._on_progress)
         self._session.failed.connect(self._on_failure)
-        # Left to itself, Qt opens a window on two thirds of the screen at most.
-        self.resize(self.sizeHint().boundedTo(self.screen().availableSize() - QSize(40, 60)))
+        open_at_full_size(self)
         self.commit.now()
 
     def _add_controls(self) -> None:
