@@ -1,7 +1,7 @@
-"""Every tuned constant between a raw table and its ranking, each with its reason.
+"""The constants that were tuned for the ranking, each with its reason.
 
-doc/method.md says where each acts. Limits that only bound time or memory stand beside the code
-that they limit.
+doc/method.md says where each acts. Limits of time and memory, and the round thresholds by which
+repeats and relations are recognised, stand beside the code that uses them.
 """
 
 # Preparing

@@ -100,3 +100,15 @@ def test_a_table_with_nothing_to_relate_gets_no_credit(X):
 def test_it_can_be_stopped(moment):
     with pytest.raises(Stopped):
         assess(JGEFW(), load_wine().data, callback=lambda progress: progress.fraction >= moment)
+
+
+def test_a_variable_may_be_constant_in_a_resample():
+    X = np.c_[np.random.default_rng(0).standard_normal((30, 3)), np.r_[1, 2, np.zeros(28)]]
+    selector = JGEFW(categorical_features=[3], always=[3])
+    assert assess(selector, X, n_resamples=40).stability(1)[3] == 1
+
+
+def test_noise_that_fills_a_count_is_not_stable_for_its_place_in_the_file():
+    X = np.c_[np.random.default_rng(0).standard_normal((178, 20)), load_wine().data]
+    stability = assess(JGEFW(), X).stability(17)
+    assert stability[20:].min() == 1 and stability[:20].max() < 0.8

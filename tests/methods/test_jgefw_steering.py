@@ -117,3 +117,15 @@ def test_an_adjusted_sparse_table_stays_sparse_and_finds_the_types():
     assert fit.prepared.unit.matrix.is_sparse
     assert adjusted_rand_score(kind, selector.labels_) > 0.95
     assert selector.ranking_[2800:].min() > 20
+
+
+@pytest.mark.parametrize("kind", ["thin counts", "whole numbers with gaps"])
+def test_adjusting_for_size_invents_no_structure(kind):
+    rng = np.random.default_rng(0)
+    size = rng.standard_normal((400, 1))
+    X = 1.0 * rng.poisson(np.exp(0.6 * size) * rng.gamma(0.5, 0.25, 300))
+    if kind == "whole numbers with gaps":
+        X = np.round(100 + 12 * size + rng.normal(0, 5, (400, 20)))
+        X[rng.random(X.shape) < 0.05] = np.nan
+    selector = JGEFW(adjust_size=True).fit(X)
+    assert "related" not in selector.status_ and selector.n_clusters_ == 1

@@ -78,10 +78,11 @@ def test_several_rows_per_wine_let_no_decoy_in(jitter):
     X = np.c_[WINE, rng.permuted(WINE[:, np.arange(40) % 13], axis=0)].repeat(3, axis=0)
     X = np.c_[X + rng.normal(0, jitter, X.shape) * X.std(axis=0), np.arange(len(X)) % 3]
     assert prepared(X).in_bunches and len(prepared(X).rows) == len(WINE)
-    assert not JGEFW().fit(X).get_support()[13:].any()
+    selector = JGEFW().fit(X)
+    assert not selector.get_support()[13:].any() and selector.status_[-1] == "noise"
 
 
-@pytest.mark.parametrize(("n_blobs", "size"), [(3, 50), (10, 20), (16, 40)])
+@pytest.mark.parametrize(("n_blobs", "size"), [(3, 50), (10, 20), (16, 40), (20, 15)])
 def test_tight_clusters_are_structure_and_no_bunches(n_blobs, size):
     X, _ = make_blobs(n_blobs * size, 6, centers=n_blobs, cluster_std=0.05, random_state=0)
     assert not prepared(X).in_bunches
@@ -92,3 +93,9 @@ def test_frequencies_count_where_equal_rows_are_natural():
     rng = np.random.default_rng(0)
     X = 1.0 * (rng.random((300, 4)) < np.where(rng.random((300, 1)) < 0.5, 0.2, 0.8))
     assert len(prepared(X).rows) == 300 and not prepared(X).in_bunches
+
+
+def test_a_skipped_section_relates_nothing_in_a_table_that_is_stored_sparsely():
+    X = 1.0 * np.random.default_rng(0).integers(20, size=(3000, 40))
+    X[:300, :20] = np.nan
+    assert set(JGEFW(categorical_features=np.ones(40, dtype=bool)).fit(X).status_) == {"noise"}

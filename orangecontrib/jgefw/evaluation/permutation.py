@@ -15,6 +15,7 @@ _MAX_COLUMNS = 10_000
 _MAX_PAIRED = 200
 _ROWS = (300, 3000)
 _CELLS = 200_000
+_ROWS_PER_STRATUM = 25
 _SHUFFLED_UP_TO = 50_000
 # No shuffle comes near this many standard deviations, so a glance raises no false alarms.
 _OVERWHELMING = 12
@@ -72,12 +73,12 @@ def _statistics(
 
 
 def _strata(basis: np.ndarray) -> np.ndarray:
-    """The rows that have the same nuisance, such as one batch, if there are such."""
+    """The rows that have the same nuisance, such as one batch, or failing that a similar one."""
     marks = basis.astype(float) @ np.sqrt(np.arange(2, 2 + basis.shape[1]))
     order = np.argsort(marks)
     strata = np.empty(len(marks), dtype=int)
     strata[order] = np.cumsum(np.diff(marks[order], prepend=marks.min()) > 1e-5 * abs(marks).max())
-    return strata if strata.max() < basis.shape[1] else np.zeros_like(strata)
+    return strata if strata.max() < basis.shape[1] else np.argsort(order) // _ROWS_PER_STRATUM
 
 
 def _shuffles(

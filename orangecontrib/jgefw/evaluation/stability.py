@@ -15,6 +15,7 @@ from ..methods.jgefw.problem import find_start, fit_model
 from ..methods.jgefw.selection import select
 from ..preparation.overlap import STAND_IN_SHARE, overlaps
 from ..preparation.prepared import Prepared
+from ..preparation.screen import Status
 from ..progress import Reporter
 
 RESAMPLED_SHARE = 2 / 3
@@ -72,8 +73,8 @@ def resample_fit(
 ) -> tuple[Rankings, np.ndarray]:
     """The rankings, and how well each group recurs.
 
-    A resample keeps the fit's preparation and screen, and learns its own components, graph and
-    target. The solver takes most of a fit's time and changes little, so it is run only if its
+    A resample keeps the fit's preparation, screen and themes, and learns its own components, graph
+    and target. The solver takes most of a fit's time and changes little, so it is run only if its
     weights are the ranking. Borrowing the fit's weights would flatter it.
     """
     prepared, settings, d = fit.prepared, fit.settings, fit.prepared.n_variables
@@ -83,9 +84,18 @@ def resample_fit(
         return Rankings.of(prepared, fit.selection.order, orders), np.ones(1)
     in_play = fit.screening.candidates | fit.steering.always
     columns = prepared.encoded.columns(in_play[prepared.encoded.variable])
+    squares = columns.summed(columns.matrix.squares())
+    # What is not in play is not ranked anew, and must not seem stable for its place in the file.
+    tied = ~in_play & ~fit.steering.never & (fit.screening.status >= Status.RARE)
     orders, likenesses = [], []
     for rows, part in _resamples(len(labels), n_resamples, rng, report):
         encoded = columns.rows(rows)
+        varies = encoded.summed(encoded.matrix.squares()) > 1e-8 * squares
+        encoded = encoded.columns(varies[encoded.owner])
+        if not fit.screening.fitted[encoded.variable].any():
+            orders.append(rng.permutation(d))
+            likenesses.append(np.zeros(count))
+            continue
         unit = encoded.standardised()
         fitted = fitted_columns(unit if settings.standardize else encoded, fit.screening)
         del encoded
@@ -94,10 +104,11 @@ def resample_fit(
         if not settings.merit_order:
             model = fit_model(fitted, d, start, settings, Reporter(part.paused(0.6).relay))
             target, weights = model.target, model.weights
-        stages = unit, fit.screening, target, np.ones(d), fit.steering, np.full(d, -1)
+        stages = unit, fit.screening, target, np.ones(d), fit.steering, fit.themes.sizeable()
         orders.append(
             select(*stages, by=weights, most_contenders=_CONTENDERS, report=part.paused(0.6)).order
         )
+        orders[-1][tied[orders[-1]]] = rng.permutation(np.flatnonzero(tied))
         likenesses.append(_likeness(labels[rows], partition(target, start.layout, count), count))
     present = np.maximum(np.isfinite(likenesses).sum(axis=0), 1)
     return Rankings.of(prepared, fit.selection.order, orders), np.nansum(

@@ -27,10 +27,14 @@ class SizeTrace:
 
 @dataclass(frozen=True)
 class Depth:
-    """Scales the `counts` in each row to the `typical` total, and takes their logarithms."""
+    """Scales the `counts` in each row to the `typical` total, and takes their logarithms.
+
+    `shares` are the columns' usual shares of a total, by which a row with gaps is made up.
+    """
 
     counts: np.ndarray
     typical: float
+    shares: np.ndarray
 
     @classmethod
     def of(cls, X: Matrix, numeric: np.ndarray) -> "Depth | None":
@@ -40,14 +44,22 @@ class Depth:
         mostly_zero = np.count_nonzero(values) < np.prod(cells.shape) / 2
         if not values.size or (values < 0).any() or not (mostly_zero or not (values % 1 > 0).any()):
             return None
-        totals = _totals(X, numeric)
-        return cls(numeric, float(np.median(totals[totals > 0]))) if totals.any() else None
+        sums = _known(X).sum(axis=0) * numeric
+        if not sums.any():
+            return None
+        depth = cls(numeric, 1.0, sums / sums.sum())
+        totals = depth._totals(X)
+        return replace(depth, typical=float(np.median(totals[totals > 0])))
+
+    def _totals(self, X: Matrix) -> np.ndarray:
+        # Only NaN differs from itself, and this comparison keeps a sparse matrix sparse.
+        return _known(X) @ self.counts.astype(float) / np.maximum(1 - (X != X) @ self.shares, 1e-3)
 
     def of_rows(self, X: Matrix) -> np.ndarray:
-        return np.log(np.maximum(_totals(X, self.counts) / self.typical, 1e-3))
+        return np.log(np.maximum(self._totals(X) / self.typical, 1e-3))
 
     def apply(self, X: Matrix) -> Matrix:
-        totals = _totals(X, self.counts)
+        totals = self._totals(X)
         factors = self.typical / np.where(totals > 0, totals, self.typical)
         X = X.astype(float)
         if sparse.issparse(X):
@@ -59,7 +71,9 @@ class Depth:
 
     def closure(self, X: Matrix, encoder: Encoder, factors: np.ndarray) -> np.ndarray:
         """The weights under which the encoded columns add up to a constant: the counts' spreads."""
-        if encoder.is_sparse:
+        # Mostly zeros are not held to their total, since the logarithm flattens the few large ones.
+        n_filled = X.nnz if sparse.issparse(X) else np.count_nonzero(X)
+        if encoder.is_sparse or n_filled < np.prod(X.shape) / 2:
             return np.zeros_like(factors)
         variable = encoder.joined("variable")
         return self.counts[variable] * np.nanstd(
@@ -157,8 +171,8 @@ class Unadjustable(ValueError):
     """Adjusting would leave too little of the table."""
 
 
-def _totals(X: Matrix, columns: np.ndarray) -> np.ndarray:
+def _known(X: Matrix) -> Matrix:
+    """X with zeros for its gaps."""
     if not sparse.issparse(X):
-        return np.nansum(X[:, columns], axis=1, dtype=float)
-    counted = np.nan_to_num(X.data) * columns.repeat(np.diff(X.indptr))
-    return np.bincount(X.indices, counted, X.shape[0])
+        return np.nan_to_num(X)
+    return sparse.csc_array((np.nan_to_num(X.data), X.indices, X.indptr), X.shape)

@@ -19,10 +19,12 @@ _MAX_COLUMNS = 100
 _MAX_SIZE = 30
 _PROBED_ROWS = 100
 _MOST, _NEARLY_ALL = 0.5, 0.8
+# Bunches must outnumber the rows of each this many times, or they are groups.
+_MANY = 3
 
 
-def first_in_bunch(unit: Encoded, report: Reporter = SILENT) -> np.ndarray:
-    """For each row, the first of its bunch; or itself, unless most rows come in bunches."""
+def speakers_of_bunches(unit: Encoded, report: Reporter = SILENT) -> np.ndarray:
+    """For each row, the one that speaks for its bunch; itself, unless most come in bunches."""
     n = unit.matrix.shape[0]
     alone = np.arange(n)
     if n < 2 * MIN_ROWS or len(unit.starts) < 4:
@@ -47,10 +49,13 @@ def first_in_bunch(unit: Encoded, report: Reporter = SILENT) -> np.ndarray:
     # Rows that are as close as mates usually are belong together too, even with no gap beyond.
     close = distances <= BUNCH_GAP * np.median(distances[is_mate[:, 0], 0])
     _, bunch = connected_components(mutual + _links(near, close), directed=False)
-    _, firsts, sizes = np.unique(bunch, return_index=True, return_counts=True)
-    if len(sizes) < MIN_ROWS or sizes[(sizes > 1) & (sizes <= 2 * largest)].sum() < _NEARLY_ALL * n:
+    sizes = np.bincount(bunch)
+    in_bunches = sizes[(sizes > 1) & (sizes <= 2 * largest)].sum()
+    if len(sizes) < max(MIN_ROWS, _MANY * np.median(sizes)) or in_bunches < _NEARLY_ALL * n:
         return alone
-    return firsts[bunch]
+    # The first would always be the most ordinary, such as the middle visit.
+    shuffled_rows = shuffles[0]
+    return shuffled_rows[np.unique(bunch[shuffled_rows], return_index=True)[1]][bunch]
 
 
 class _Mates(NamedTuple):

@@ -12,7 +12,7 @@ from ..progress import SILENT, Reporter
 from .limits import MAX_CELLS, check_stored
 from .scaling import Categories, Numbers, SparseNumbers
 
-# How columns are stored and computed changes only the speed and the rounding.
+# These choose how columns are stored and computed, for speed and memory.
 _THIN_BELOW = 0.25
 _SPARSE_BELOW = 0.15
 _ALWAYS_DENSE_CELLS = 2_000_000
@@ -25,7 +25,7 @@ class Encoded:
 
     `variable` says whose each column is, and a variable's columns are adjacent. `support` and
     `step` are as in scaling.py, but the support is a share of the rows. `gaps` marks the filled
-    cells of a dense matrix that has some.
+    cells, if there are any, except in a very large sparse matrix.
     """
 
     matrix: Centred

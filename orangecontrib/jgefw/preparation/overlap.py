@@ -31,8 +31,8 @@ def overlaps_from(
             for width, end in zip(widths, ends, strict=True)
         ]
         products = products @ block_diag(*blocks).astype(products.dtype)
-        starts = np.cumsum([0] + [block.shape[1] for block in blocks[:-1]])
-        return np.minimum(unit.summed(np.add.reduceat(products**2, starts, axis=1)), 1)
+        owners = np.eye(len(blocks), dtype=products.dtype).repeat([b.shape[1] for b in blocks], 0)
+        return np.minimum(unit.summed(products**2 @ owners), 1)
     return np.minimum(unit.summed(products**2), 1)
 
 

@@ -9,9 +9,9 @@ from sklearn.utils import gen_batches
 from ..linalg.centred import CELLS_PER_BLOCK, Centred, Matrix, take_rows
 from ..progress import SILENT, Reporter
 from .adjusting import Depth, Nuisance, Size, SizeTrace
-from .bunches import first_in_bunch
+from .bunches import speakers_of_bunches
 from .encoding import Encoded, Encoder
-from .limits import check_categories
+from .limits import MAX_STORED, check_categories
 from .repeats import first_copies, sample_rows
 
 
@@ -97,10 +97,10 @@ def prepare(
     raw = _by_columns(X[sampled] if len(sampled) < X.shape[0] else X)
     speaker = first_copies(raw, report.part(0, 0.1))
     prepared = _prepare_rows(raw, sampled, speaker, treatment, report.part(0.1, 0.8))
-    first = first_in_bunch(prepared.unit, report.part(0.8, 1))
-    if (first == np.arange(len(first))).all():
+    chosen = speakers_of_bunches(prepared.unit, report.part(0.8, 1))
+    if (chosen == np.arange(len(chosen))).all():
         return prepared
-    speaker = np.searchsorted(sampled, prepared.rows)[first][prepared.place]
+    speaker = np.searchsorted(sampled, prepared.rows)[chosen][prepared.place]
     prepared = _prepare_rows(raw, sampled, speaker, treatment, report.paused(1))
     return replace(prepared, in_bunches=True)
 
@@ -127,7 +127,7 @@ def _prepare_rows(
     order = _order_by_contents(values)
     report(0.85)
     values, variable = take_rows(values, order), encoder.joined("variable")
-    gaps = None if encoder.is_sparse else _gaps(X, variable)
+    gaps = None if encoder.is_sparse and n * len(variable) > MAX_STORED else _gaps(X, variable)
     basis = np.c_[np.full(n, n**-0.5), design[order]]
     offsets = (values.T @ basis.astype(values.dtype)).T
     fields = variable, encoder.joined("support") / n, encoder.joined("step")

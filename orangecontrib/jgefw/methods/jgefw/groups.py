@@ -1,6 +1,6 @@
 """Groups of rows that a person would recognise. They never affect a ranking."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
@@ -83,29 +83,35 @@ def find_groups(
     if labels.max() == 0:
         return Groups.none(X.shape[0], n_pieces)
 
-    axes = start.layout.axes
+    assigner, own = _assigner(
+        prepared, screening, start.layout.axes, labels, settings.standardize, report.paused(0.5)
+    )
+    if n == X.shape[0]:
+        assigned = own[np.argsort(prepared.rows)]
+    else:
+        assigned = assigner(X, report.part(0.5, 1))
+    sizes = np.bincount(assigned, minlength=labels.max() + 1)
+    by_size = np.argsort(np.argsort(-sizes, kind="stable"))
+    return Groups(by_size[assigned], replace(assigner, labels=by_size[assigner.labels]), n_pieces)
+
+
+def _assigner(
+    prepared: Prepared,
+    screening: Screening,
+    axes: np.ndarray,
+    labels: np.ndarray,
+    standardize: bool,
+    report: Reporter,
+) -> tuple[Assigner, np.ndarray]:
+    """The assigner, and the groups that it gives to the prepared rows."""
     columns = screening.fitted[prepared.unit.variable]
-    if not settings.standardize:
+    if not standardize:
         axes = axes / prepared.encoded.unit_factors()[columns, None]
-    projection = prepared.projection(columns, axes)
-    spread = np.zeros((len(columns), axes.shape[1]))
-    spread[columns] = axes
-    points = prepared.unit.matrix.dot(spread).astype(np.float32)
-    # Every group has examples, however small it is.
-    examples = np.union1d(
-        np.linspace(0, n - 1, min(n, _MAX_EXAMPLES)).astype(int),
-        np.unique(labels, return_index=True)[1],
-    )
-    assigner = Assigner(projection, points[examples], labels[examples])
-    assigned = np.empty(X.shape[0], dtype=int)
-    assigned[prepared.rows] = assigner.nearest(points)
-    others = np.setdiff1d(np.arange(X.shape[0]), prepared.rows, assume_unique=True)
-    assigned[others] = assigner(X[others], report.part(0.5, 1))
-    by_size = np.argsort(
-        np.argsort(-np.bincount(assigned, minlength=labels.max() + 1), kind="stable")
-    )
-    return Groups(
-        by_size[assigned],
-        Assigner(projection, points[examples], by_size[labels[examples]]),
-        n_pieces,
-    )
+    of_all_columns = np.zeros((len(columns), axes.shape[1]))
+    of_all_columns[columns] = axes
+    points = prepared.unit.matrix.dot(of_all_columns, report).astype(np.float32)
+    evenly = np.linspace(0, len(labels) - 1, min(len(labels), _MAX_EXAMPLES)).astype(int)
+    # Every group has an example, however small it is.
+    examples = np.union1d(evenly, np.unique(labels, return_index=True)[1])
+    assigner = Assigner(prepared.projection(columns, axes), points[examples], labels[examples])
+    return assigner, assigner.nearest(points)

@@ -65,7 +65,7 @@ def lay_out(
     components = principal_components(X, most + 1, rng, report)
     noise_edge = squares.mean() * (1 + np.sqrt(d / n)) ** 2
     n_above_noise = int((components.variances > noise_edge).sum())
-    if encoded.gaps is not None:
+    if encoded.gaps is not None and not X.is_sparse:
         leading = components.axes[:, : max(n_above_noise, 1)]
         X = _completed(X, encoded.gaps, leading, report.paused(1))
         components = principal_components(X, most + 1, rng, report.paused(1))
