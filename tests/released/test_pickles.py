@@ -64,3 +64,10 @@ def test_the_scorer_and_the_preprocessor_keep_their_marks_and_adjustments():
 def test_cluster_assigns_rows_as_it_did(name):
     domain, groups = load("clusters", 2)[name]
     assert Table("heart_disease").transform(domain).get_column("Cluster").tolist() == groups
+
+
+def test_a_steered_jgefw_keeps_its_choice_and_its_themes():
+    selector = load("jgefw", 2)
+    assert (selector.transform(WINE) == WINE[:, [1, 2, 7, 9]]).all()
+    assert selector.themes_.max() == 2
+    assert list(selector.fit(WINE).ranking_[[2, 4]]) == [1, 13]
