@@ -17,6 +17,7 @@ from ..preparation.encoding import Encoded
 from ..preparation.limits import MAX_CATEGORIES
 from ..preparation.overlap import columns_of, overlaps
 from ..preparation.prepared import Treatment, prepare
+from ..preparation.repeats import even_sample
 from ..progress import SILENT, Reporter
 
 N_FOLDS = 5
@@ -62,7 +63,7 @@ def recover(
 
     n, d = unit.matrix.shape
     if n > (limit := max(_LEAST_ROWS, _MAX_CELLS // d)):
-        unit = unit.rows(np.linspace(0, n - 1, limit).astype(int)).standardised()
+        unit = unit.rows(even_sample(n, limit)).standardised()
     fitting = columns_of(unit, scored)[1].cumsum() <= max(
         min(_MAX_PREDICTORS, n, _PRODUCTS // d), MAX_CATEGORIES
     )

@@ -15,6 +15,7 @@ from ..methods.jgefw.problem import find_start, fit_model
 from ..methods.jgefw.selection import select
 from ..preparation.overlap import STAND_IN_SHARE, overlaps
 from ..preparation.prepared import Prepared
+from ..preparation.repeats import even_sample
 from ..preparation.screen import Status
 from ..progress import Reporter
 
@@ -44,9 +45,7 @@ class Rankings:
         if len(unit.starts):
             n = unit.matrix.shape[0]
             if n > _ROWS_TO_CORRELATE:
-                unit = unit.rows(
-                    np.linspace(0, n - 1, _ROWS_TO_CORRELATE).astype(int)
-                ).standardised()
+                unit = unit.rows(even_sample(n, _ROWS_TO_CORRELATE)).standardised()
             place = np.argsort(order)[unit.variables]
             best = np.flatnonzero(place < _LEADERS)
             shared[:, place[best]] = overlaps(unit, best)

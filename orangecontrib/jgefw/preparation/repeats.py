@@ -22,6 +22,10 @@ def sample_rows(n: int, limit: int, rng: np.random.Generator) -> np.ndarray:
     return np.sort(rng.choice(n, limit, replace=False)) if n > limit else np.arange(n)
 
 
+def even_sample(n: int, limit: int) -> np.ndarray:
+    return np.linspace(0, n - 1, min(n, limit)).astype(int)
+
+
 def first_copies(X: Matrix, report: Reporter = SILENT) -> np.ndarray:
     """Equal rows count once, unless the columns have so few values that they are natural.
 

@@ -9,6 +9,7 @@ import scipy.sparse as sp
 from Orange.data import Domain, Table, Variable
 from sklearn.metrics import adjusted_mutual_info_score
 
+from ..preparation.repeats import even_sample
 from .columns import Columns
 from .inspection.recoding import Recoding
 from .notices import Notice, Unusable, named, quoted
@@ -52,7 +53,7 @@ def matching_metas(
     data: Table, rows: np.ndarray, labels: np.ndarray, adjusted: Collection[str]
 ) -> Iterator[Notice]:
     """Point out a meta that the groups follow, as they do when a batch dominates the table."""
-    some = np.linspace(0, len(rows) - 1, min(len(rows), _ROWS_TO_MATCH)).astype(int)
+    some = even_sample(len(rows), _ROWS_TO_MATCH)
     metas = [
         meta
         for meta in data.domain.metas

@@ -12,6 +12,7 @@ from scipy.stats import rankdata
 
 from ...linalg.centred import Centred
 from ...preparation.encoding import Encoded
+from ...preparation.repeats import even_sample
 from ...progress import Reporter
 from ...tuning import COMPONENT_POWER
 from .layout import Layout, lay_out, lifted
@@ -35,7 +36,7 @@ _MAX_COLUMNS = 600
 def partition(target: np.ndarray, layout: Layout, count: int) -> np.ndarray:
     """The rows in `count` groups, or in fewer if too few differ."""
     embedding = _embedding(target, layout)
-    sample = embedding[_even_sample(len(embedding), max(_MAX_ROWS, 2 * count))]
+    sample = embedding[even_sample(len(embedding), max(_MAX_ROWS, 2 * count))]
     return _settled(embedding, _centres(sample, _cuts(sample, count)[-1]))
 
 
@@ -48,7 +49,7 @@ def _embedding(target: np.ndarray, layout: Layout) -> np.ndarray:
 def count_groups(
     target: np.ndarray, layout: Layout, fitted: Encoded, rng: np.random.Generator, report: Reporter
 ) -> int:
-    sample = _even_sample(len(target), _MAX_ROWS)
+    sample = even_sample(len(target), _MAX_ROWS)
     counts = np.arange(2, 1 + min(_MOST_GROUPS, len(sample) // _ROWS_PER_GROUP))
     if not len(counts):
         return 1
@@ -177,7 +178,3 @@ def _normal_scores(fitted: Encoded, layout: Layout, rows: np.ndarray) -> Encoded
     return Encoded(
         evened.scaled(lengths), sample.variable, sample.support, sample.step, sample.gaps
     )
-
-
-def _even_sample(n: int, limit: int) -> np.ndarray:
-    return np.linspace(0, n - 1, min(n, limit)).astype(int)

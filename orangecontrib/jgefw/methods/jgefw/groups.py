@@ -8,6 +8,7 @@ from sklearn.metrics import pairwise_distances_argmin
 
 from ...linalg.centred import Matrix
 from ...preparation.prepared import Prepared, Projection
+from ...preparation.repeats import even_sample
 from ...preparation.screen import Screening, Status
 from ...progress import SILENT, Reporter
 from .clustering import count_groups, partition
@@ -110,7 +111,7 @@ def _assigner(
     of_all_columns = np.zeros((len(columns), axes.shape[1]))
     of_all_columns[columns] = axes
     points = prepared.unit.matrix.dot(of_all_columns, report).astype(np.float32)
-    evenly = np.linspace(0, len(labels) - 1, min(len(labels), _MAX_EXAMPLES)).astype(int)
+    evenly = even_sample(len(labels), _MAX_EXAMPLES)
     # Every group has an example, however small it is.
     examples = np.union1d(evenly, np.unique(labels, return_index=True)[1])
     assigner = Assigner(prepared.projection(columns, axes), points[examples], labels[examples])
