@@ -9,7 +9,8 @@ from io import TextIOWrapper
 from pathlib import Path
 
 from .printing import print_ranking
-from .ranking.steering import AUTO, PER_THEME, UNSTEERED, Aim, Mark, Steering
+from .ranking.steering import AUTO, Aim, Mark
+from .tables.recipe import DEFAULTS, PER_THEME, Recipe
 
 EXAMPLE_WORKFLOW = Path(__file__).parent / "tutorials" / "10-select-features.ows"
 EXAMPLE_DATA = "zoo"
@@ -34,7 +35,7 @@ def main(argv: list[str] | None = None) -> int:
     asking.add_argument("--themes", metavar="N", type=_count, help="form N themes")
     asking.add_argument("--exclude", metavar="COLUMN", action="append", help="leave this out")
     arguments = parser.parse_args(argv)
-    steering = Steering(
+    recipe = Recipe(
         marks=dict.fromkeys(arguments.exclude or (), Mark.EXCLUDE),
         count=PER_THEME if arguments.per_theme else arguments.keep or AUTO,
         n_per_theme=arguments.per_theme or 1,
@@ -42,14 +43,14 @@ def main(argv: list[str] | None = None) -> int:
         aim=arguments.aim or Aim.STRUCTURE,
         focus_on=() if arguments.focus_on is None else (arguments.focus_on,),
     )
-    if not (arguments.print or arguments.aim or steering != UNSTEERED):
+    if not (arguments.print or arguments.aim or recipe != DEFAULTS):
         obstacle = _obstacle_to_window()
         if obstacle is None and arguments.file and not Path(arguments.file).is_file():
             parser.error(f"there is no file {arguments.file}")
         if obstacle is None:
             return _open_canvas(arguments.file)
         print(f"{obstacle}, so the ranking is printed.", file=sys.stderr)
-    return _print(arguments.file or EXAMPLE_DATA, steering)
+    return _print(arguments.file or EXAMPLE_DATA, recipe)
 
 
 def _count(text: str) -> int:
@@ -58,10 +59,10 @@ def _count(text: str) -> int:
     return int(text)
 
 
-def _print(file: str, steering: Steering) -> int:
+def _print(file: str, recipe: Recipe) -> int:
     """Ends quietly if the reader of a pipe, such as `head`, has seen enough."""
     try:
-        status = print_ranking(file, steering)
+        status = print_ranking(file, recipe)
         print(end="", flush=True)
     except OSError as error:
         if error.errno not in (errno.EPIPE, errno.EINVAL):  # the second is Windows's word for it

@@ -9,10 +9,10 @@ from typing import TextIO
 from Orange.data import FileFormat, Table
 from sklearn.exceptions import ConvergenceWarning
 
-from .ranking.steering import Mark, Steering
+from .ranking.steering import Mark
 from .tables.notices import named, quoted
-from .tables.result.analysis import Analysis, Setup
-from .tables.result.ranking import FeatureRanking
+from .tables.recipe import Recipe
+from .tables.result.analysis import Analysis
 from .tables.steps import analyze
 from .tables.text import summary
 from .tables.text.asking import rows_to_check
@@ -27,7 +27,7 @@ from .tables.text.trust import ending, trust
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
-def print_ranking(file: str, steering: Steering) -> int:
+def print_ranking(file: str, recipe: Recipe) -> int:
     """Returns the command's exit status."""
     with warnings.catch_warnings():
         # What these warn of is among the messages below, in plain words.
@@ -38,16 +38,15 @@ def print_ranking(file: str, steering: Steering) -> int:
         except Exception as error:  # Orange's readers raise all kinds
             _say(f"Error: Orange cannot read {file}: {error}", file=sys.stderr)
             return 1
-        exclude = steering.marked(Mark.EXCLUDE)
-        if absent := [name for name in exclude if name not in data.domain]:
+        if absent := [name for name in recipe.marked(Mark.EXCLUDE) if name not in data.domain]:
             _say(f"Error: The table has no {named(absent)} to leave out.", file=sys.stderr)
             return 1
-        analysis = analyze(data, Setup(exclude=exclude), steering)
+        analysis = analyze(data, recipe)
 
     if sheets:
         _say(sheets, file=sys.stderr if analysis.obstacle else None)
-    if analysis.ranking and not analysis.obstacle:
-        _print_features(analysis, analysis.ranking)
+    if analysis.is_ranked:
+        _print_features(analysis)
         _print_themes_and_groups(analysis)
     stream = sys.stderr if analysis.obstacle else sys.stdout
     for notice in messages(analysis):
@@ -68,12 +67,12 @@ def _read(file: str) -> tuple[Table, str]:
     return reader.read(), line if others else ""
 
 
-def _print_features(analysis: Analysis, ranking: FeatureRanking) -> None:
-    kept, order = set(analysis.kept), ranking.ranks.argsort().tolist()
-    width = min(40, max(map(len, ["Feature", *(_visible(v.name) for v in ranking.variables)])))
+def _print_features(analysis: Analysis) -> None:
+    kept, order = set(analysis.kept), analysis.ranks.argsort(kind="stable").tolist()
+    width = min(40, max(map(len, ["Feature", *(_visible(v.name) for v in analysis.variables)])))
     _say(headline(analysis))
     _say(trust(analysis))
-    if rows := rows_to_check(ranking):
+    if rows := rows_to_check(analysis):
         _say(rows)
     _say()
     _say(f"{'Rank':>6}   {'Feature':{width}}  Score  Stability  Theme  Note")
@@ -81,11 +80,11 @@ def _print_features(analysis: Analysis, ranking: FeatureRanking) -> None:
         rank, name, score, stable, theme, note = cells
         line = f"{rank:>6} {'*' if j in kept else ' '} {_visible(name):{width}}  {score:5}"
         _say(f"{line}  {stable:>9}  {theme:>5}  {note}".rstrip())
-    for line in stem_lines(ranking.columns) + shared_lines(analysis):
+    for line in stem_lines(analysis.columns) + shared_lines(analysis):
         _say(line)
-    if others := unscored(ranking.columns, but=(feature.name for feature in ranking.variables)):
+    if others := unscored(analysis.columns, but=(feature.name for feature in analysis.variables)):
         _say(f"Not scored: {others}.")
-    _say(f"A star marks a kept feature. {ending(ranking)}")
+    _say(f"A star marks a kept feature. {ending(analysis)}")
     _say()
 
 

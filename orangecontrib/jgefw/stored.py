@@ -1,38 +1,49 @@
-"""What is pickled, and how the pickles of earlier releases are read.
+"""What is pickled.
 
 Apart from the public classes, a pickle names only `rebuild`, and holds a version, the name of a
 kind, and plain fields. So a class may move, if its line in `_HOMES` follows. To change its fields,
-raise `VERSION` and bring the older ones up to date in `_upgraded`.
+raise `VERSION` and bring the older ones up to date in upgrades.py.
 """
 
 import sys
 from dataclasses import fields
+from enum import StrEnum
 from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-VERSION = 4
+VERSION = 5
 
 # The present module of each class that some pickle names.
 _HOMES = {
     "Assessment": "evaluation.assessment",
     "BestPlaces Rankings": "evaluation.stability",
     "Assigner": "explanation.groups",
-    "Depth LibrarySize Nuisance Size": "preparation.adjusting",
+    "Linear": "explanation.predictor",
+    "Seen": "explanation.seen",
+    "LibrarySize Nuisance Size": "preparation.adjusting",
     "Encoder": "preparation.encoding",
     "Projection": "preparation.prepared",
     "Categories Numbers SparseNumbers": "preparation.scaling",
-    "Appended": "tables.result.nuisance",
-    "Reader": "tables.result.reader",
-    "Recoding Retyped": "tables.reading.recoding",
-    "Probable": "tables.result.annotated",
-    "GroupOf": "tables.result.cluster",
+    "FrozenFeature GroupName Landmark OwnTheme Reading Recipe": "tables.recipe",
+    "Recoding": "tables.reading.recoding",
+    "Column Schema": "tables.reading.schema",
     "Classifier Regressor": "tables.result.model",
-    "Rule Term": "tables.result.rule",
-    "ThemeScore": "tables.result.scoring",
+    "Rule Score": "tables.result.predictors",
+    "Derived Result": "tables.result.result",
+    "Nearest": "upgrades",
     "JGEFWScorer SelectJGEFW": "tables",
     "Progress Terms": "progress",
     "JGEFW DSRMR JELSR KMeansANOVA LaplacianScore MCFS NDFS RandomFeatures RUFS UDFS": "methods",
+}
+_SUCCESSORS = {
+    "Appended": "Schema",
+    "GroupOf": "Derived",
+    "Probable": "Derived",
+    "Reader": "Schema",
+    "Retyped": "Column",
+    "Term": "Column",
+    "ThemeScore": "Derived",
 }
 # Modules that are gone, but that the pickles of versions 1 and 2 name.
 _FORMER_MODULES = (
@@ -56,37 +67,45 @@ _FORMER_MODULES = (
 
 
 class Stored:
-    """Base of the dataclasses that are pickled."""
+    """Base of the dataclasses that are pickled. A member of an enum comes back as its string."""
 
     def __reduce__(self: Any) -> tuple[Any, ...]:
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        values = {field.name: _plain(getattr(self, field.name)) for field in fields(self)}
         return rebuild, (VERSION, type(self).__name__, values)
 
     def __setstate__(self, values: dict[str, Any]) -> None:
         """Versions 1 and 2 pickled the objects as they were."""
-        vars(self).update(_upgraded(2, type(self).__name__, values))
+        vars(self).update(upgraded(type(self).__name__, values))
 
 
 def rebuild(version: int, kind: str, values: dict[str, Any]) -> Any:
     if version > VERSION:
         raise ValueError("This was saved by a later release of Orange3-JGEFW. Upgrade the add-on.")
     rebuilt = object.__new__(_present_class(kind))
-    vars(rebuilt).update(_upgraded(version, kind, values))
+    vars(rebuilt).update(values if version == VERSION else upgraded(type(rebuilt).__name__, values))
     return rebuilt
 
 
-def _upgraded(version: int, kind: str, values: dict[str, Any]) -> dict[str, Any]:
+def upgraded(kind: str, values: dict[str, Any]) -> dict[str, Any]:
+    """The present fields. Only for the classes of tables does that take Orange."""
     if "_places" in values:  # an Assessment of version 1
         places = rebuild(VERSION, "BestPlaces", {"places": values.pop("_places")})
         return values | {"_rankings": places}
-    if kind.endswith("Numbers") and version < 4:
-        return values | {"two_valued": None}
-    if kind == "GroupOf":
-        return {"rule": None} | values
+    if kind.endswith("Numbers"):
+        return {"two_valued": None} | values
+    if _present_class(kind).__module__.startswith(f"{__package__}.tables"):
+        return import_module(f"{__package__}.upgrades").upgraded_fields(kind, values)
     return values
 
 
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _plain(own) for key, own in value.items()}
+    return str(value) if isinstance(value, StrEnum) else value
+
+
 def _present_class(name: str) -> Any:
+    name = _SUCCESSORS.get(name, name)
     for names, home in _HOMES.items():
         if name in names.split():
             return getattr(import_module(f"{__package__}.{home}"), name)

@@ -8,13 +8,14 @@ import numpy as np
 from ..explanation.predictor import counts_to_try
 from ..methods.fitting import SteeredFit
 from ..progress import SILENT, Reporter
-from ..ranking.steering import Aim, Steering
+from ..ranking.steering import Aim
 from ..relatedness.screen import Status
+from .rechoosing import Rechosen
 from .recovery import MAX_PREDICTORS, Recoverable
 from .scorers import FittedModel, Prediction, Regression
 from .splits import N_FOLDS
 from .stability import Rankings
-from .trials import Halves, Trials
+from .trials import Halves
 
 Scorer = Prediction | Regression
 
@@ -55,15 +56,14 @@ class Figure:
 class HeldOutTest:
     """The `curve` has the figure at some `counts`, and `at_random` that of random features.
 
-    `staying` has the share of each group that stays together. The trials are `repeated` without
-    the marks, if there are any.
+    `staying` has the share of each group that stays together.
     """
 
     steered: SteeredFit
     halves: Halves
     rankings: Rankings
     staying: np.ndarray
-    repeated: list[Trials]
+    rechosen: Rechosen
     scorer: Scorer | None
     counts: np.ndarray
     curve: np.ndarray
@@ -76,50 +76,39 @@ class HeldOutTest:
         """Without a `table` worth recovering, only a focus has a figure."""
         fit, steering = steered.fit, steered.steering
         resampled = halves.trials(steering, report.part(0, 0.6))
-        both = _with_and_without_marks(steering)
         scorer: Scorer | None = None
-        if steering.focus and (prediction := Prediction.of(steered)):
+        if prediction := Prediction.of_focus(steered):
             # A model from half of a few known rows would be far worse than the user's.
             n_trials = N_FOLDS * (1 + (len(prediction.cases.columns[0].rows) < _ENOUGH_ROWS))
-            repeated = [halves.trials(own, report.paused(0.6), N_FOLDS, n_trials) for own in both]
+            rechosen = Rechosen.of(halves, steering, report.paused(0.6), N_FOLDS, n_trials)
             scorer = None if len(prediction.classes) == 1 else prediction
         else:
-            repeated = [resampled, *(halves.trials(own, report.paused(0.6)) for own in both[1:])]
+            rechosen = Rechosen.of(halves, steering, report.paused(0.6))
             if table and fit.solved and steering.aim == Aim.SUMMARY:
                 scorer = Regression.of_summary(table)
             elif table and fit.solved:
                 scorer = Regression.of_structure(fit.prepared.unit, fit.solved.target)
         staying = halves.staying(steered.groups.labels[fit.prepared.rows], report.part(0.6, 0.9))
         rankings = Rankings.of(fit.prepared, steered.ordering.order, [own for _, own in resampled])
-        test = cls(steered, halves, rankings, staying, repeated, scorer, *np.empty((3, 0)))
+        test = cls(steered, halves, rankings, staying, rechosen, scorer, *np.empty((3, 0)))
         if scorer is None or not _most_tested(steered):
             return test
         counts = counts_to_try(2 * steered.ordering.n_suggested, _most_tested(steered))
         meanwhile = report.paused(0.9)
-        curve = np.min([scorer.shares(own, counts, meanwhile).mean(axis=1) for own in repeated], 0)
-        return replace(
-            test, counts=counts, curve=curve, at_random=test._random(scorer, counts, meanwhile)
-        )
+        curves = [scorer.shares(own, counts, meanwhile).mean(axis=1) for own in rechosen.versions()]
+        at_random = test._random(scorer, counts, meanwhile)
+        return replace(test, counts=counts, curve=np.min(curves, axis=0), at_random=at_random)
 
-    def figure(
-        self, kept: np.ndarray, is_ranked: bool, is_independent: bool, report: Reporter = SILENT
-    ) -> Figure | None:
-        """`kept` are the best of the ranking, or else a list that is tested as it is.
-
-        Unless that is independent of these rows, it was picked with their help. So were any marks.
-        The figure is then no higher than that of features which are chosen without them.
-        """
+    def figure(self, kept: np.ndarray, is_ranked: bool, report: Reporter = SILENT) -> Figure | None:
+        """`kept` are the best of the ranking, or else a list that is tested as it is."""
         if self.scorer is None or not (count := min(len(kept), _most_tested(self.steered))):
             return None
         counts, steered = np.array([count]), self.steered
-
-        repeated = [] if is_independent else self.repeated
-        repeated = repeated + [[(test, kept) for test, _ in self.repeated[0]]] * (not is_ranked)
+        versions = self.rechosen.versions(None if is_ranked else kept)
 
         def lowest(scorer: Scorer, n_trials: int | None = None) -> np.ndarray:
-            return min(
-                (scorer.shares(own[:n_trials], counts, report)[0] for own in repeated), key=np.mean
-            )
+            found = (scorer.shares(trials[:n_trials], counts, report)[0] for trials in versions)
+            return min(found, key=np.mean)
 
         shares = lowest(self.scorer)
         figure = Figure(count, shares, float(self._random(self.scorer, counts, report)[0]))
@@ -127,11 +116,12 @@ class HeldOutTest:
             classes, likely = self.scorer.classes.tolist(), self._likely(self.scorer, figure.value)
             guess = 1 / len(classes) if classes else 0
             if steered.fit.prepared.adjusted.any():
-                guess = max(guess, self.scorer.shares(repeated[0], 0 * counts, report).mean())
+                guess = max(guess, self.scorer.shares(versions[0], 0 * counts, report).mean())
             return replace(figure, likely=likely, classes=classes, guess=guess)
-        if (scorer := Prediction.of(steered)) is None:
+        if steered.groups.count < 2 or steered.steering.aim != Aim.STRUCTURE:
             return figure
-        by_group = lowest(scorer, 2 * (1 + _ENOUGH_ROWS // len(steered.fit.prepared.rows)))
+        n_trials = 2 * (1 + _ENOUGH_ROWS // len(steered.fit.prepared.rows))
+        by_group = lowest(Prediction.of_groups(steered), n_trials)
         return replace(figure, in_groups=float(by_group[steered.groups.labels].mean()))
 
     def _random(self, scorer: Scorer, counts: np.ndarray, report: Reporter) -> np.ndarray:
@@ -139,8 +129,8 @@ class HeldOutTest:
         status, rng, trials = self.steered.fit.screening.status, np.random.default_rng(0), []
         scored = np.flatnonzero(status > Status.CONSTANT)
         related, places = status[scored] == Status.RELATED, np.empty(len(scored))
-        for shift, (test, _) in enumerate(self.repeated[0]):
-            offset = (shift + 0.5) / len(self.repeated[0])
+        for shift, (test, _) in enumerate(self.rechosen.blind):
+            offset = (shift + 0.5) / len(self.rechosen.blind)
             for kind, own in (related, offset), (~related, 1 - offset):
                 places[kind] = (rng.permutation(kind.sum()) + own) / max(kind.sum(), 1)
             trials.append((test, scored[np.argsort(places)]))
@@ -162,24 +152,24 @@ class HeldOutTest:
         return (value + doubt / 2 - reach) / (1 + doubt), (value + doubt / 2 + reach) / (1 + doubt)
 
 
-def model_of(
+def model_of_groups(steered: SteeredFit, kept: np.ndarray) -> FittedModel | None:
+    """The model that `Figure.in_groups` tests."""
+    return Prediction.of_groups(steered).model(kept[: _most_tested(steered)])
+
+
+def model_of_focus(
     steered: SteeredFit, halves: Halves, kept: np.ndarray, is_ranked: bool, report: Reporter
 ) -> FittedModel | None:
-    """The model that `HeldOutTest.figure` tests. Under a focus, it is as sure as it is right."""
-    if not len(kept) or (prediction := Prediction.of(steered)) is None:
+    """The model that `HeldOutTest.figure` tests. It is as sure as it is right."""
+    if not len(kept) or (prediction := Prediction.of_focus(steered)) is None:
         return None
     kept = kept[: _most_tested(steered)]
-    if not (steered.steering.focus and prediction.cases.columns[0].is_categorical):
+    if not prediction.cases.columns[0].is_categorical:
         return prediction.model(kept)
-    both = _with_and_without_marks(steered.steering)
-    repeated = [halves.trials(own, report.paused(), N_FOLDS, N_FOLDS) for own in both]
-    repeated += [[(test, kept) for test, _ in repeated[0]]] * (not is_ranked)
-    sharpness = min(prediction.sharpness(own, len(kept), report) for own in repeated)
+    rechosen = Rechosen.of(halves, steered.steering, report.paused(), N_FOLDS, N_FOLDS)
+    versions = rechosen.versions(None if is_ranked else kept)
+    sharpness = min(prediction.sharpness(trials, len(kept), report) for trials in versions)
     return prediction.model(kept, sharpness)
-
-
-def _with_and_without_marks(steering: Steering) -> list[Steering]:
-    return [steering, replace(steering, marks={})][: 1 + bool(steering.marks)]
 
 
 def _most_tested(steered: SteeredFit) -> int:

@@ -18,7 +18,6 @@ from ..preparation.overlap import columns_of
 from ..preparation.prepared import Prepared
 from ..progress import Reporter
 from ..ranking.focus import Cases, Known
-from ..ranking.steering import Aim
 from .recovery import Recoverable
 from .splits import predicted_squares
 from .trials import Trials
@@ -91,14 +90,16 @@ class Prediction:
     classes: np.ndarray
 
     @classmethod
-    def of(cls, steered: SteeredFit) -> "Prediction | None":
-        """Of the column in focus, or of the groups, if finding those is the aim."""
+    def of_focus(cls, steered: SteeredFit) -> "Prediction | None":
+        cases = steered.fit.cases(steered.steering)
+        return (
+            cls(steered.fit.prepared, cases, cases.columns[0].repeated_classes) if cases else None
+        )
+
+    @classmethod
+    def of_groups(cls, steered: SteeredFit) -> "Prediction":
         prepared = steered.fit.prepared
-        if cases := steered.fit.cases(steered.steering):
-            return cls(prepared, cases, cases.columns[0].repeated_classes)
         labels = steered.groups.labels[prepared.rows]
-        if not np.ptp(labels) or steered.steering.aim != Aim.STRUCTURE:
-            return None
         places, known = np.arange(len(labels)), Known(labels.astype(float), True, is_balanced=False)
         nothing = np.empty((len(labels), 0))
         cases = Cases(prepared.raw_rows, places, prepared.unit, nothing, (known,))

@@ -1,12 +1,12 @@
 """Groups of rows that a person would recognize. They never affect a ranking."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 from sklearn.metrics import pairwise_distances_argmin
 
-from ..linalg.arrays import Matrix, dense
+from ..linalg.arrays import Matrix
 from ..preparation.prepared import Prepared, Projection
 from ..progress import SILENT, Reporter
 from ..ranking.problem import MAX_CLUSTERS, SolvedProblem
@@ -21,16 +21,11 @@ _MAX_EXAMPLES = 1000
 
 @dataclass(frozen=True, eq=False)
 class Assigner(Stored):
-    """Puts any rows into the group of the nearest of some examples. It can be pickled.
-
-    The groups rest on the `shaping` columns, of which a fitted row usually had `n_known`.
-    """
+    """Puts any rows into the group of the nearest of some examples."""
 
     projection: Projection
     examples: np.ndarray
     labels: np.ndarray
-    shaping: np.ndarray | None = None
-    n_known: float = 0
 
     def __call__(self, X: Matrix, report: Reporter = SILENT) -> np.ndarray:
         """X has the columns of the table that was fitted."""
@@ -39,36 +34,20 @@ class Assigner(Stored):
             return np.empty(0, dtype=int)
         return self.labels[pairwise_distances_argmin(points, self.examples)]
 
-    def rests_on(self, columns: np.ndarray) -> bool:
-        return self.shaping is not None and bool(self.shaping[columns].any())
-
-    def can_place(self, X: Matrix) -> np.ndarray:
-        """Not rows that lack most of what the groups rest on, or come from an unknown batch."""
-        if self.shaping is None:  # pickled by an earlier release, which placed every row
-            return np.ones(X.shape[0], dtype=bool)
-        placeable = 2 * _n_known(X, self.shaping) >= self.n_known
-        for column, levels in self.projection.nuisance.levels.items():
-            cells, seen = (
-                np.nan_to_num(own, nan=np.inf) for own in (dense(X[:, [column]]), levels)
-            )
-            placeable &= np.isin(cells.ravel(), seen)
-        return placeable
-
 
 @dataclass(frozen=True, eq=False)
 class Groups:
     """`labels` has the group of every row of the table, from 0, largest first.
 
-    With a single group there is no `assigner`. `n_pieces` counts the graph's separate parts.
+    `n_pieces` counts the graph's separate parts.
     """
 
     labels: np.ndarray
-    assigner: Assigner | None
     n_pieces: int
 
     @classmethod
     def none(cls, n_rows: int, n_pieces: int = 1) -> "Groups":
-        return cls(np.zeros(n_rows, dtype=int), None, n_pieces)
+        return cls(np.zeros(n_rows, dtype=int), n_pieces)
 
     @property
     def count(self) -> int:
@@ -111,23 +90,12 @@ def find_groups(
     points = prepared.unit.matrix.dot(of_all_columns, report.paused(0.5)).astype(np.float32)
     _, firsts, same = np.unique(points, axis=0, return_index=True, return_inverse=True)
     labels = np.unique(labels[firsts], return_inverse=True)[1][same.ravel()]
-    is_whole = len(prepared.sampled) == X.shape[0]
-    some = firsts if is_whole else np.arange(min(n, _MAX_EXAMPLES))
-    # Every group has an example, however small it is.
-    examples = np.union1d(some, np.unique(labels, return_index=True)[1])
-    assigner = Assigner(
-        prepared.projection(columns, axes),
-        points[examples],
-        labels[examples],
-        screening.fitted,
-        float(np.median(_n_known(prepared.raw, screening.fitted))),
-    )
-    assigned = labels[prepared.place] if is_whole else assigner(X, report.part(0.5, 1))
+    if len(prepared.sampled) == X.shape[0]:
+        assigned = labels[prepared.place]
+    else:
+        # Every group has an example, however small it is.
+        some = np.union1d(range(min(n, _MAX_EXAMPLES)), np.unique(labels, return_index=True)[1])
+        assigner = Assigner(prepared.projection(columns, axes), points[some], labels[some])
+        assigned = assigner(X, report.part(0.5, 1))
     sizes = np.bincount(assigned, minlength=labels.max() + 1)
-    by_size = np.argsort(np.argsort(-sizes, kind="stable"))
-    return Groups(by_size[assigned], replace(assigner, labels=by_size[assigner.labels]), n_pieces)
-
-
-def _n_known(X: Matrix, columns: np.ndarray) -> np.ndarray:
-    # Only NaN differs from itself, and this comparison keeps a sparse matrix sparse.
-    return columns.sum() - np.asarray((X != X)[:, columns].sum(axis=1)).ravel()
+    return Groups(np.argsort(np.argsort(-sizes, kind="stable"))[assigned], n_pieces)

@@ -11,6 +11,7 @@ from ..preparation.overlap import columns_of
 from ..preparation.prepared import Prepared
 from ..progress import Reporter
 from ..ranking.focus import Cases, Known
+from ..stored import Stored
 from ..tuning import GUESSES_PER_KNOWN, MANY_KNOWN, NEAR_THE_TOP
 
 # Limits of time.
@@ -21,7 +22,7 @@ _LONG_LIST = 30
 
 
 @dataclass(frozen=True)
-class Linear:
+class Linear(Stored):
     """A score for each of the `classes`, of which the highest wins, or without those a number."""
 
     slopes: np.ndarray
@@ -35,8 +36,12 @@ class Linear:
         return Linear(factor * self.slopes, factor * self.intercepts, self.classes)
 
     def __call__(self, inputs: np.ndarray) -> np.ndarray:
-        scores = self.scores(inputs)
-        return scores[:, 0] if self.classes is None else self.classes[scores.argmax(axis=1)]
+        return self.values(self.scores(inputs))
+
+    def values(self, scores: np.ndarray) -> np.ndarray:
+        if self.classes is None:
+            return scores[:, 0]
+        return np.where(np.isnan(scores[:, 0]), np.nan, self.classes[scores.argmax(axis=1)])
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ MAX_ITEMS = 200
 _SAME_UNIT = 3
 # A few cells are wild if they are so many times as far from the median as any other.
 _WILD = 3
+_TOP_RATING = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +74,54 @@ class Scale:
         return float(_ratio(rows.sum() - error, spread).clip(-1, 1))
 
 
+@dataclass(frozen=True, eq=False)
+class Items:
+    """Offset + slope * answer turns the reversed items about the middle of their scale.
+
+    If the items have no common unit, it also standardizes them. Ratings have a `span`.
+    """
+
+    answers: np.ndarray
+    wild: np.ndarray
+    slopes: np.ndarray
+    offsets: np.ndarray
+    is_standardized: bool = False
+    span: tuple[float, float] | None = None
+
+    @classmethod
+    def of(
+        cls, answers: np.ndarray, signs: np.ndarray, spans: Sequence[tuple[float, float] | None]
+    ) -> "Items":
+        """`spans` has the ends of each item's scale, if they are known."""
+        wild = _wild_cells(answers)
+        tame = np.where(wild, np.nan, answers)
+        if (deviations := _deviations_if_unlike(tame)) is not None:
+            slopes = signs / deviations
+            return cls(answers, wild, slopes, -np.nanmean(tame * slopes, axis=0), True)
+        least, most, span = np.nanmin(tame, axis=0), np.nanmax(tame, axis=0), None
+        has_steps = ((least < tame) & (tame < most)).any(axis=0)
+        if abs(np.r_[least, most]).max() <= _TOP_RATING and not np.nan_to_num(tame % 1).any():
+            # A rating starts at 1 or lower, whether or not anybody went so low.
+            least[has_steps] = least[has_steps].clip(max=1)
+            span = float(least.min()), float(most.max())
+        # An item in which nobody gave the top answer has the range of the others, and a stray
+        # value in one item moves no range.
+        for ends, outward in ((least, -1), (most, 1)) if has_steps.any() else ():
+            ends[has_steps] = outward * np.sort(outward * ends[has_steps])[-2:][0]
+        sums = [sum(own) if own else ends for own, ends in zip(spans, least + most, strict=True)]
+        return cls(answers, wild, signs, np.where(signs < 0, sums, 0), span=span)
+
+    @property
+    def values(self) -> np.ndarray:
+        return self.answers * self.slopes + self.offsets
+
+    def means(self, kept: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """Of the rows that answered at least half of them."""
+        values = np.ma.masked_invalid(self.values[:, kept])
+        has_enough = 2 * values.count(axis=1) >= values.shape[1]
+        return np.where(has_enough, values.mean(axis=1).filled(np.nan), np.nan)
+
+
 def held_out_figures(
     values: np.ndarray, tests: Sequence[np.ndarray], count: int, precedence: np.ndarray
 ) -> np.ndarray:
@@ -89,7 +138,7 @@ def held_out_figures(
     return np.ma.masked_invalid(found).mean(axis=0).filled(np.nan)
 
 
-def wild_cells(values: np.ndarray) -> np.ndarray:
+def _wild_cells(values: np.ndarray) -> np.ndarray:
     if len(values) < MIN_SUPPORT:
         return np.zeros(values.shape, dtype=bool)
     distances = np.nan_to_num(abs(values - np.nanmedian(values, axis=0)))
@@ -97,7 +146,7 @@ def wild_cells(values: np.ndarray) -> np.ndarray:
     return (distances > _WILD * usual) & (usual > 0)
 
 
-def deviations_if_unlike(values: np.ndarray) -> np.ndarray | None:
+def _deviations_if_unlike(values: np.ndarray) -> np.ndarray | None:
     """What to divide the items by, unless they have a common unit."""
     sizes = np.nanmax(abs(values), axis=0)
     deviations = np.nanstd(values / sizes, axis=0) * sizes

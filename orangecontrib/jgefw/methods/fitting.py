@@ -3,7 +3,7 @@
 Each stage takes values and returns a frozen one.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from ..ranking.focus import Cases
 from ..ranking.problem import SolvedProblem, find_start, solve_problem
 from ..ranking.selection import ColumnOrder, order_by
 from ..ranking.settings import Settings
-from ..ranking.steering import Steering
+from ..ranking.steering import UNSTEERED, Steering
 from ..relatedness.screen import Screening, screen
 
 
@@ -31,6 +31,7 @@ class Fit:
     prepared: Prepared
     screening: Screening
     solved: SolvedProblem | None
+    _unsteered: list[ColumnOrder] = field(default_factory=list)
 
     @property
     def history(self) -> tuple[Terms, ...]:
@@ -51,6 +52,14 @@ class Fit:
         return steering.focus.cases(self.prepared, self.solved.start.embedding)
 
     def select(self, steering: Steering, report: Reporter = SILENT) -> ColumnOrder:
+        """The order without any steering is remembered, since the groups may need it under any."""
+        if not steering.ranks_like(UNSTEERED):
+            return self._ordered(steering, report)
+        if not self._unsteered:
+            self._unsteered.append(self._ordered(steering, report))
+        return self._unsteered[0]
+
+    def _ordered(self, steering: Steering, report: Reporter) -> ColumnOrder:
         unit, screening, solved = self.prepared.unit, self.screening, self.solved
         if cases := self.cases(steering):
             ordering = order_by(goals.focus(cases, screening), steering, report)

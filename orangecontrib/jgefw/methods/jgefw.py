@@ -2,7 +2,7 @@
 
 import warnings
 from copy import copy
-from dataclasses import field, fields, replace
+from dataclasses import field, fields
 from typing import Any, Self
 
 import numpy as np
@@ -117,7 +117,8 @@ class JGEFW(Selector):
         return self.n_features_to_select_
 
     def _rank(self, X: Matrix, categorical: np.ndarray, report: Reporter) -> None:
-        self.__dict__.update(_attributes(self._steered_fit(X, categorical, report)))
+        steered, focused = self._steered_fit(X, categorical, report), self._column_mask("focus_on")
+        self.__dict__.update(_attributes(steered, self.n_features_to_select, focused))
 
     def _steered_fit(self, X: Matrix, categorical: np.ndarray, report: Reporter) -> SteeredFit:
         steering = self._steering(X, categorical)
@@ -126,7 +127,7 @@ class JGEFW(Selector):
 
     def _steering(self, X: Matrix, categorical: np.ndarray) -> Steering:
         names = "always", "never", "focus_on", "adjust_for"
-        always, never, focus_on, adjust_for = masks = [self._column_mask(name) for name in names]
+        always, never, focus_on, adjust_for = map(self._column_mask, names)
         if (both := np.flatnonzero(always & (never | focus_on | adjust_for))).size:
             raise ValueError(
                 f"Column {both[0]} is in always, and also in never or adjust_for or focus_on. "
@@ -136,15 +137,12 @@ class JGEFW(Selector):
             raise ValueError(
                 "never, focus_on and adjust_for hold every column. Leave at least one to keep."
             )
-        columns = {
-            name: mask.nonzero()[0].tolist() for name, mask in zip(names, masks, strict=True)
-        }
-        steering = Steering.of(self.get_params() | columns)
-        if not focus_on.any():
-            return steering
-        values = dense(X[:, focus_on]).astype(float)
-        marks = {**steering.marks, **dict.fromkeys(steering.focus_on, Mark.NEVER)}
-        return replace(steering, marks=marks, focus=Focus(values, categorical[focus_on]))
+        marks = dict.fromkeys(np.flatnonzero(always).tolist(), Mark.ALWAYS)
+        marks |= dict.fromkeys(np.flatnonzero(never | focus_on).tolist(), Mark.NEVER)
+        focus = None
+        if focus_on.any():
+            focus = Focus(dense(X[:, focus_on]).astype(float), categorical[focus_on])
+        return Steering(marks, self.aim, focus, self.n_clusters, self.n_themes)
 
     def _learn(self, X: Matrix, categorical: np.ndarray, report: Reporter) -> Fit:
         adjusted, focused = self._column_mask("adjust_for"), self._column_mask("focus_on")
@@ -189,12 +187,12 @@ def steered_fit(selector: JGEFW, X: Any, report: Reporter = SILENT) -> SteeredFi
         return selector._steered_fit(*selector._checked_input(X), report)
 
 
-def _attributes(steered: SteeredFit) -> dict[str, Any]:
+def _attributes(steered: SteeredFit, wanted: int | str, focused: np.ndarray) -> dict[str, Any]:
     fit, ordering, solved = steered.fit, steered.ordering, steered.fit.solved
     terms = np.array(fit.history, dtype=float)
-    count = ordering.n_suggested if steered.steering.count == AUTO else int(steered.steering.count)
+    count = ordering.n_suggested if wanted == AUTO else int(wanted)
     status = np.array([status.name.lower() for status in Status])[fit.screening.status]
-    status[list(steered.steering.focus_on)] = "focused"
+    status[focused] = "focused"
     return {
         "ranking_": ordering.ranking,
         "scores_": ordering.scores,

@@ -1,29 +1,21 @@
 """What it takes to work on any of Orange's tables: a single row, a sparse one, or another file."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from Orange.data import Domain, Instance, Table, Variable
 
-BLOCK_CELLS = 1_000_000
 
-
-def for_rows(compute: Callable[[Table], np.ndarray], rows: Table | Instance) -> Any:
+def as_table(rows: Table | Instance) -> Table:
     """Orange calls a `compute_value` with a single row too, and then expects a single value."""
-    if isinstance(rows, Instance):
-        return compute(Table.from_list(rows.domain, [rows]))[0]
-    return compute(rows)
+    return Table.from_list(rows.domain, [rows]) if isinstance(rows, Instance) else rows
 
 
-def own_column(table: Table, variable: Variable) -> tuple[Variable, np.ndarray]:
-    """What this table has under the variable's name, of whatever type, and its cells."""
-    if variable.name not in table.domain or (
-        variable.compute_value and variable not in table.domain
-    ):
-        table = table.transform(Domain([], metas=[variable]))
-    own = table.domain[variable.name]
-    return own, table.get_column(own)
+def feature_indices(domain: Domain, names: Iterable[str]) -> dict[str, int]:
+    """Names that are not those of features are passed over."""
+    places = {name: domain.index(name) for name in names if name in domain}
+    return {name: j for name, j in places.items() if 0 <= j < len(domain.attributes)}
 
 
 def as_sparse(variable: Variable) -> Variable:

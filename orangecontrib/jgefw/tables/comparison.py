@@ -13,7 +13,7 @@ from ..evaluation.experiment import Experiment, Selections, kept_at_counts, repo
 from ..evaluation.recovery import Recoverable
 from ..progress import SILENT, Reporter
 from .notices import Notice, counted, quoted
-from .reading.columns import inspect_columns
+from .reading.columns import Columns, inspect_columns
 from .result.matrix import Scorable, refuse_if_too_large, to_matrix
 
 ALL = "AllFeatures"
@@ -101,7 +101,7 @@ class Comparable:
     """A table ready for comparing. Column i of `matrix.X` is `features[i]`."""
 
     features: tuple[ContinuousVariable | DiscreteVariable, ...]
-    identifiers: frozenset[int]
+    columns: Columns
     matrix: Scorable
     recoverable: Recoverable
     classes: np.ndarray | None
@@ -114,17 +114,17 @@ class Comparable:
 
 def comparable_table(data: Table, report: Reporter = SILENT) -> Comparable:
     """Use the columns that the JGEFW widget would. Raises `Unusable`."""
-    refuse_if_too_large(data, {})
+    refuse_if_too_large(data)
     columns = inspect_columns(data, report=report.paused())
     matrix = to_matrix(columns)
     classes, remarks = _classes(data, matrix)
     notices = (*columns.notices, *matrix.notices, *remarks)
-    recoverable = Recoverable.of_table(matrix.X, matrix.categorical, report)
+    recoverable = Recoverable.of_table(matrix.X, columns.scored.categorical, report)
     if not recoverable.are_related:
         text = "No feature is known to be related to another, so Recovered is a share of them all."
         notices += (Notice("information", text),)
     features = tuple(columns.data.domain.attributes[j] for j in columns.used)
-    return Comparable(features, columns.identifiers, matrix, recoverable, classes, notices)
+    return Comparable(features, columns, matrix, recoverable, classes, notices)
 
 
 def _classes(data: Table, matrix: Scorable) -> tuple[np.ndarray | None, list[Notice]]:
@@ -156,7 +156,7 @@ def evaluate(
     report: Reporter = SILENT,
 ) -> Outcome:
     """By the share recovered, and also by k-means if there is an `experiment`."""
-    rankings, seconds = _rankings(entry, table.matrix, counts, report.part(0, 0.4))
+    rankings, seconds = _rankings(entry, table, counts, report.part(0, 0.4))
     selections = [kept for ranking in rankings for kept in ranking]
 
     def by_ranking(values: ArrayLike) -> np.ndarray:
@@ -176,17 +176,18 @@ def evaluate(
 
 
 def _rankings(
-    entry: Entry, matrix: Scorable, counts: range, report: Reporter
+    entry: Entry, table: Comparable, counts: range, report: Reporter
 ) -> tuple[list[Selections], float]:
     """What each of the entry's rankings keeps at each count, and the seconds of one fit."""
+    X, categorical = table.matrix.X, table.columns.scored.categorical
     if entry.method == ALL:
-        return [(tuple(range(matrix.X.shape[1])),)], 0.0
+        return [(tuple(range(X.shape[1])),)], 0.0
     changes = [{entry.parameter: entry.value} if entry.parameter else {}]
     if entry.method == RANDOM:
         changes = [{"random_state": seed} for seed in range(N_RANDOM_RANKINGS)]
     method, shares = getattr(methods, entry.method), report_shares(report, len(changes))
     found = [
-        kept_at_counts(method(**changed), matrix.X, matrix.categorical, counts, next(shares))
+        kept_at_counts(method(**changed), X, categorical, counts, next(shares))
         for changed in changes
     ]
     return [selections for selections, _ in found], found[0][1]

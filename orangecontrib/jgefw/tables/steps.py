@@ -8,133 +8,111 @@ from Orange.data import Table
 
 from ..evaluation.assessment import CHECKING, verdict_of
 from ..evaluation.holdout import HeldOutTest
-from ..evaluation.recovery import Recoverable
+from ..evaluation.recovery import Recoverable, Recovery
 from ..evaluation.trials import Halves
-from ..methods.fitting import SteeredFit
+from ..explanation.clustering import valleys
 from ..progress import SILENT, Reporter
-from ..ranking.steering import UNSTEERED, Steering
 from .notices import Unusable
-from .reading.columns import inspect_columns
-from .result.analysis import PLAIN, Analysis, Setup, Tested
-from .result.choice import Choice, explain, quickly_explained, with_model
-from .result.frozen import find_frozen, frozen_variables
-from .result.matrix import refuse_if_too_large
-from .result.outputs import kept_table
-from .result.positions import find_positions
-from .result.profiles import Role
-from .result.ranking import feature_indices, rank_features
-from .result.seen_rows import has_other_rows
-from .result.short_form import Scales
+from .recipe import DEFAULTS, Recipe
+from .result import selecting
+from .result.analysis import Analysis, Tested
+from .result.choice import Choice, Explanation
+from .result.learning import halves_of, with_result
+from .result.profiles import matching_meta, profile_groups
 from .text.notes import feature_notes
 
 N_HALVES = 10
+# Measuring recovery costs the features times the square of those kept. This much takes seconds.
+SLOW_RECOVERY = 1e9
 
 
-def read(data: Table, setup: Setup, report: Reporter = SILENT) -> Analysis:
-    report = report.part(0, 1, "Reading the columns")
+def read(data: Table, recipe: Recipe, report: Reporter = SILENT) -> Analysis:
     try:
-        refuse_if_too_large(data, setup.parameters, setup.exclude)
+        return selecting.read(data, recipe, report)
     except Unusable as error:
-        return Analysis(data, setup, refusal=error.notice)
-    given = setup.exclude, setup.scales, setup.focus_on, setup.readings
-    columns = inspect_columns(data, setup.include, report, *given)
-    return Analysis(columns.data, setup, columns, find_positions(columns))
+        return Analysis(data, recipe.of_the_fit(data.domain), error.notice)
 
 
-def fit(analysis: Analysis, steering: Steering, report: Reporter = SILENT) -> Analysis:
-    if analysis.columns is None:
+def fit(analysis: Analysis, recipe: Recipe, report: Reporter = SILENT) -> Analysis:
+    if analysis.refusal:
         return analysis
-    parameters = analysis.setup.parameters_for(analysis.data)
-    # A column that cannot be focused on must not cost the fit.
-    steering = replace(steering, focus_on=())
     try:
-        ranking = rank_features(analysis.columns, parameters, steering, report.part(0, 0.9))
+        analysis = selecting.fitted(analysis, report.part(0, 0.7))
     except Unusable as error:
         return replace(analysis, refusal=error.notice)
-    units, together = ranking.fit.prepared.rows, analysis.columns.together
-    if together is not None:
-        units = together.units[ranking.matrix.rows[units] - analysis.columns.n_header_rows]
-    halves = Halves.of(ranking.fit, units, N_HALVES, np.random.default_rng(0))
-    analysis = replace(
-        analysis, p_value=verdict_of(ranking.fit, report.part(0.9, 1)), halves=halves
-    )
+    fit, columns = analysis.fit, analysis.columns
+    units = fit.prepared.rows
+    if columns.together:
+        units = columns.together.units[analysis.matrix.rows[units] - columns.n_header_rows]
+    halves = Halves.of(fit, units, N_HALVES, np.random.default_rng(0))
+    analysis = replace(analysis, p_value=verdict_of(fit, report.part(0.7, 0.8)), halves=halves)
+    # A column that cannot be focused on must not cost the fit.
+    steered = selecting.rank(analysis, replace(recipe, focus_on=()), report.part(0.8, 1)).steered
     if analysis.looks_unrelated:
-        return replace(analysis, ranking=ranking.without_groups())
-    recoverable = Recoverable.of(ranking.fit.prepared, ranking.fit.screening, halves.units)
-    return replace(analysis, ranking=ranking, recoverable=recoverable)
+        return replace(analysis, steered=steered)
+    recoverable = Recoverable.of(fit.prepared, fit.screening, units)
+    return replace(analysis, steered=steered, recoverable=recoverable)
 
 
 def choose(
     analysis: Analysis,
-    steering: Steering,
+    recipe: Recipe,
     report: Reporter = SILENT,
     preview: Callable[[Choice], None] | None = None,
 ) -> Choice:
     """If explaining the choice will be slow, `preview` gets it first."""
-    data, before = analysis.data, analysis.choice
+    choice, before = Choice(recipe), analysis.choice
     try:
-        ranking = analysis.ranking and analysis.ranking.steered(steering, report.part(0, 0.3))
-        refusal = None
+        if analysis.steered:
+            choice = selecting.rank(analysis, recipe, report.part(0, 0.3))
     except Unusable as error:
-        ranking, refusal = None, error.notice
-    if ranking and analysis.looks_unrelated:
-        ranking = ranking.without_groups()
-    if steering.frozen is None:
-        kept = ranking.best(steering.count).tolist() if ranking else []
-        features = [data.domain.attributes[j] for j in kept]
-    else:
-        kept = list(find_frozen(steering.frozen, data.domain).values())
-        features = frozen_variables(steering.frozen, data)
-    # The same table would make every widget downstream start again.
-    if before and before.kept == kept and before.steering.frozen == steering.frozen:
-        reduced = before.reduced
-    else:
-        reduced = kept_table(data, analysis.columns, features)
-    choice = Choice(steering, kept, reduced, ranking, refusal=refusal)
-    if ranking is None:
+        choice = Choice(recipe, refusal=error.notice)
+    choice = selecting.keep(analysis, choice)
+    if not choice.steered:
         return choice
-    choice = with_model(choice, _halves(analysis, ranking.steered_fit), before, report.paused(0.3))
-    if preview and (ranking.focused or len(kept) > quickly_explained(ranking)):
+    choice = with_result(analysis.with_choice(choice), before, report.paused(0.3))
+    is_slow = len(choice.kept) ** 2 * len(analysis.variables) > SLOW_RECOVERY
+    if preview and (choice.focus or is_slow):
         preview(choice)
-    roles = dict.fromkeys((target.name for target in data.domain.class_vars), Role.TARGET)
-    roles |= dict.fromkeys(feature_indices(data.domain, analysis.setup.exclude), Role.LEFT_OUT)
-    roles |= dict.fromkeys(steering.focus_on, Role.IN_FOCUS)
-    assert analysis.halves
-    scales = Scales.of(ranking, kept, analysis.halves.tests, analysis.positions is not None)
-    explanation = explain(choice, analysis.recoverable, roles, scales, report.part(0.3, 1))
-    notes = feature_notes(ranking, kept, explanation.recovery)
+    analysis = analysis.with_choice(choice)
+    explanation = _explain(analysis, report.part(0.3, 1))
+    notes = feature_notes(analysis, explanation.recovery)
     return replace(choice, explanation=explanation, notes=notes)
 
 
-def check(analysis: Analysis, steered: SteeredFit, report: Reporter = SILENT) -> HeldOutTest:
-    halves = _halves(analysis, steered)
-    return HeldOutTest.of(steered, halves, analysis.recoverable, report.part(0, 1, CHECKING))
+def _explain(analysis: Analysis, report: Reporter) -> Explanation:
+    columns, fit, groups = analysis.columns, analysis.fit, analysis.groups
+    recovery, labels = Recovery.none(len(analysis.variables)), groups.labels
+    if analysis.recoverable:
+        found = analysis.recoverable.recover(columns.fitted(analysis.kept), report)
+        sources = columns.per_feature(np.r_[columns.used, -1][found.mostly_from], -1)
+        recovery = Recovery(columns.per_feature(found.of_variable), sources)
+    depths: tuple[float, ...] = ()
+    if fit.solved and groups.count > 1 and (rule := analysis.choice.result.groups):
+        depths = (*valleys(fit.solved.start.layout.points, labels[fit.prepared.rows]),)
+        told = rule(columns.data)[analysis.matrix.rows]
+        labels = np.nan_to_num(told, nan=groups.count).astype(int)
+    profiles = profile_groups(analysis, labels)
+    return Explanation(recovery, labels, profiles, matching_meta(analysis), depths)
 
 
-def _halves(analysis: Analysis, steered: SteeredFit) -> Halves:
-    """A subject cannot be held out whole if it is what is to be told."""
-    assert analysis.halves and analysis.columns
-    together = analysis.columns.together
-    if together and steered.steering.focus and together.name in steered.steering.focus_on:
-        return replace(analysis.halves, units=steered.fit.prepared.rows)
-    return analysis.halves
+def check(analysis: Analysis, report: Reporter = SILENT) -> HeldOutTest:
+    halves, report = halves_of(analysis), report.part(0, 1, CHECKING)
+    return HeldOutTest.of(analysis.steered, halves, analysis.recoverable, report)
 
 
 def measure(analysis: Analysis, report: Reporter = SILENT) -> Tested:
     """The figure of the kept features, once their ranking has been checked."""
-    choice, ranking, test = analysis.choice, analysis.ranking, analysis.test
-    assert choice and ranking and test and analysis.columns
-    frozen_on = () if choice.steering.frozen is None else choice.steering.frozen_on
-    is_validation = has_other_rows(analysis.columns.source, frozen_on)
-    figure = test.figure(ranking.fitted(choice.kept), ranking.follows_order, is_validation, report)
-    return Tested(choice, figure, is_validation)
+    assert analysis.test
+    choice, kept = analysis.choice, analysis.columns.fitted(analysis.kept)
+    return Tested(choice, analysis.test.figure(kept, choice.follows_order, report))
 
 
-def analyze(data: Table, setup: Setup = PLAIN, steering: Steering = UNSTEERED) -> Analysis:
+def analyze(data: Table, recipe: Recipe = DEFAULTS) -> Analysis:
     """Take every step at once."""
-    analysis = fit(read(data, replace(setup, focus_on=steering.focus_on)), steering)
-    analysis = analysis.with_choice(choose(analysis, steering))
-    if analysis.ranking is None or analysis.obstacle:
+    analysis = fit(read(data, recipe), recipe)
+    analysis = analysis.with_choice(choose(analysis, recipe))
+    if not analysis.is_ranked:
         return analysis
-    analysis = analysis.with_test(check(analysis, analysis.ranking.steered_fit))
+    analysis = analysis.with_test(check(analysis))
     return replace(analysis, tested=measure(analysis))

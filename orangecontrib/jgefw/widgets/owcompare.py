@@ -21,7 +21,7 @@ from ..tables.comparison import (
     results_table,
 )
 from ..tables.notices import Notice, Unusable, counted, listed
-from ..tables.result.outputs import reduced_table
+from ..tables.result.reduced import reduced_table
 from .common.background import BackgroundMixin
 from .common.later_release import TolerantSettingsHandler
 from .common.window import Window
@@ -305,7 +305,7 @@ class OWCompare(Window, BackgroundMixin):
         if self.comparable and picked and outcome and picked.n_features in outcome.counts:
             kept = outcome.features[outcome.counts.index(picked.n_features)]
             features = [self.comparable.features[j] for j in kept]
-            reduced = reduced_table(self.data, features, self.comparable.identifiers)
+            reduced = reduced_table(self.data, features, self.comparable.columns.identifiers)
             by_labels = self._measure() != RECOVERED
             message = self.Information.chosen_with_labels if by_labels else self.Information.chosen
             message(counted(len(kept), "feature"), picked.entry.label)

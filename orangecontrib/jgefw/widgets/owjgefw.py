@@ -2,11 +2,12 @@
 
 import zlib
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from AnyQt.QtCore import QSize
-from AnyQt.QtWidgets import QApplication
+from AnyQt.QtWidgets import QApplication, QToolButton
 from Orange.base import Model
 from Orange.data import Domain, Table
 from Orange.preprocess.preprocess import Preprocess
@@ -17,32 +18,29 @@ from Orange.widgets.utils.concurrent import TaskState
 from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import AttributeList, Input, Msg, Output, OWWidget
 
-from ..explanation.themes import MAX_THEMES
 from ..methods.jgefw import MAX_COLUMNS
 from ..progress import Progress
-from ..ranking.problem import MAX_CLUSTERS
-from ..ranking.steering import AUTO, PER_THEME, Aim, Mark, Steering
-from ..tables.reading.findings import ReadAs, Reading
-from ..tables.result.analysis import NO_DATA, Analysis, Setup
+from ..ranking.steering import AUTO, Mark
+from ..tables.recipe import FOCUS, FROZEN, PER_THEME, ReadAs, Reading, Recipe
+from ..tables.result.analysis import Analysis
 from ..tables.result.answers import Answers
-from ..tables.result.frozen import Frozen, find_frozen, freeze, repick
-from ..tables.result.key import Key, OwnTheme
-from ..tables.result.naming import GroupName, renamed
-from ..tables.result.seen_rows import SeenRows, seen_rows
-from ..tables.text.glossary import AIMS, FOCUS
+from ..tables.result.frozen import find_frozen, freeze, repick
+from ..tables.result.key import Edits, Key
+from ..tables.result.naming import renamed
 from ..tables.text.messages import messages
+from ..upgrades import upgrade_settings
 from .common.later_release import TolerantSettingsHandler
+from .common.plotting import plain_tooltip
 from .common.window import Window
 from .selector import controls
-from .selector.advanced import AdvancedPanel, is_parameter
-from .selector.controls import AUTOMATIC, BEST_RANKED, FIXED, ONE_PER_THEME, SUGGESTED, THESE
+from .selector.advanced import AdvancedPanel
+from .selector.controls import BEST_RANKED, FIXED
 from .selector.reading_dialog import ReadingDialog
 from .selector.reporting import write_report
 from .selector.results import ResultsView
+from .selector.saving import N_BEST, N_GROUPS, N_PER_THEME, opened, saved
 from .selector.sending import outputs_of
 from .selector.session import Session
-
-MAX_PER_THEME = 1000
 
 
 class OWJGEFW(Window):
@@ -65,33 +63,15 @@ class OWJGEFW(Window):
         model = Output("Model", Model)  # dynamic, since Nomogram takes only classifiers
 
     settingsHandler = TolerantSettingsHandler()
-    settings_version = 4
-    groups_mode: int = Setting(AUTOMATIC, known=controls.GROUPS)
-    n_groups: int = Setting(3, known=range(2, MAX_CLUSTERS + 1))
-    n_best: int = Setting(10, known=range(1, MAX_COLUMNS + 1))
+    settings_version = 5
     auto_apply: bool = Setting(True)
+    # What two spin boxes show, even while their mode is not chosen.
+    n_groups: int = Setting(3, known=N_GROUPS)
+    n_best: int = Setting(10, known=N_BEST)
     # These belong to one workflow, and would surprise as the defaults of the next widget.
-    aim: str = Setting(Aim.STRUCTURE.value, schema_only=True, known=AIMS)
-    focus_on: list[str] = Setting([], schema_only=True)
-    keep_mode: int = Setting(SUGGESTED, schema_only=True, known=controls.KEEP)
-    n_per_theme: int = Setting(1, schema_only=True, known=range(1, MAX_PER_THEME + 1))
-    frozen: Frozen = Setting([], schema_only=True)
-    frozen_on: SeenRows = Setting([], schema_only=True)
-    group_names: list[GroupName] = Setting([], schema_only=True)
-    n_themes: int = Setting(0, schema_only=True, known=range(MAX_THEMES + 1))  # 0 is automatic
-    own_themes: list[OwnTheme] = Setting([], schema_only=True)
-    always: list[str] = Setting([], schema_only=True)
-    never: list[str] = Setting([], schema_only=True)
-    exclude: list[str] = Setting([], schema_only=True)
-    adjust_for: list[str] = Setting([], schema_only=True)
-    adjust_size: bool = Setting(False, schema_only=True)
-    merge_bunches: bool = Setting(True, schema_only=True)
+    recipe: dict[str, Any] = Setting({}, schema_only=True, cleaned=lambda own: saved(opened(own)))
     image_width: int | None = Setting(None, schema_only=True, known=range(MAX_COLUMNS + 1))
     image_columns: int | None = Setting(None, schema_only=True)  # which table has that width
-    scales: list[list[str]] = Setting([], schema_only=True)
-    readings: list[Reading] = Setting([], schema_only=True, known=lambda own: own[1] in [*ReadAs])
-    include: list[str] = Setting([], schema_only=True)
-    advanced: dict[str, Any] = Setting({}, schema_only=True, known=is_parameter)
     savedWidgetGeometry: bytes | None = Setting(None, schema_only=True)
 
     feature_link = "See how it is read..."
@@ -113,13 +93,12 @@ class OWJGEFW(Window):
 
     @classmethod
     def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
-        """Versions 2 and 4 only added settings, whose defaults do what the earlier ones did."""
-        if (version or 0) < 3:
-            settings.update(aim=Aim.STRUCTURE.value, focus_on=[], n_per_theme=1, exclude=[])
+        upgrade_settings(settings, version or 0)
 
     def __init__(self) -> None:
         super().__init__()
         self.data: Table | None = None
+        self.asked: Recipe = opened(self.recipe)
         self._session = Session(self)
         self._sent: dict[str, object] = {}
         self._add_controls()
@@ -131,23 +110,28 @@ class OWJGEFW(Window):
         self.commit.now()
 
     def _add_controls(self) -> None:
-        self.aim_box = controls.AimBox(self)
+        self.aim_box, self.adjust_box = controls.AimBox(), controls.AdjustBox()
         self.aim_box.edited.connect(self._aim_at)
-        self.keep_box = controls.ModeBox(self, "Keep", self._on_mode_changed)
-        self.keep_box.add_count(ONE_PER_THEME, "n_per_theme", (1, MAX_PER_THEME))
-        self.keep_box.add_count(BEST_RANKED, "n_best", (1, MAX_COLUMNS))
-        self.refreeze_button = self.keep_box.add_button(
-            THESE, "Replace", "Freeze the features that are ticked now, in place of the saved list."
-        )
+        self.keep_box = controls.ModeBox("Keep", controls.KEEP)
+        self.keep_box.add_count(PER_THEME, self.asked.n_per_theme, N_PER_THEME)
+        self.keep_box.add_count(BEST_RANKED, self.n_best, N_BEST)
+        self.keep_box.chosen.connect(self._on_keep_chosen)
+        tip = "Freeze the features that are ticked now, in place of the saved list."
+        self.refreeze_button = QToolButton(text="Replace", toolTip=plain_tooltip(tip))
         self.refreeze_button.clicked.connect(self._freeze)
-        self.groups_box = controls.ModeBox(self, "Groups", self._change)
-        self.groups_box.add_count(FIXED, "n_groups", (2, MAX_CLUSTERS))
-        self.adjust_box = controls.AdjustBox(self, self._change)
-        self._show_variables()
-        self.adjust_box.picked.connect(self._adjust_for)
-        self.advanced_panel = AdvancedPanel(self.advanced)
+        self.keep_box.add_beside(FROZEN, self.refreeze_button)
+        self.groups_box = controls.ModeBox("Groups", controls.GROUPS)
+        self.groups_box.add_count(FIXED, self.n_groups, N_GROUPS)
+        self.groups_box.chosen.connect(self._on_groups_chosen)
+        self.adjust_box.picked.connect(lambda names: self._change(adjust_for=tuple(names)))
+        self.adjust_box.size_box.clicked.connect(lambda on: self._change(adjust_size=on))
+        self.adjust_box.bunch_box.clicked.connect(lambda on: self._change(merge_bunches=on))
+        self.advanced_panel = AdvancedPanel(dict(self.asked.advanced))
         self.advanced_panel.edited.connect(lambda changes: self._change(advanced=changes))
+        for box in self.aim_box, self.keep_box, self.groups_box, self.adjust_box:
+            self.controlArea.layout().addWidget(box)
         self.controlArea.layout().addWidget(self.advanced_panel)
+        self._show_recipe()
         gui.rubber(self.controlArea)
         box = gui.vBox(self.buttonsArea)
         self.run_button = gui.button(box, self, "Stop", self._on_run_clicked, autoDefault=False)
@@ -164,12 +148,10 @@ class OWJGEFW(Window):
         results.table.adjusted_for.connect(self._on_adjusted_for)
         results.table.focused_on.connect(lambda js: self._aim_at(FOCUS, self._names(js)))
         results.clear_button.clicked.connect(self._on_clear_clicked)
-        results.figure_plot.cut_moved.connect(
-            lambda n: self._change(keep_mode=BEST_RANKED, n_best=n)
-        )
+        results.figure_plot.cut_moved.connect(lambda n: self._change(count=n))
         results.groups.table.typed.connect(self._on_group_named)
-        results.themes.count.valueChanged.connect(lambda n: self._change(n_themes=n))
-        results.themes.reset_button.clicked.connect(lambda: self._change(own_themes=[]))
+        results.themes.count.valueChanged.connect(lambda n: self._change(n_themes=n or AUTO))
+        results.themes.reset_button.clicked.connect(lambda: self._change(own_themes=()))
         results.themes.table.typed.connect(partial(self._edit_themes, Key.renamed))
         results.themes.turned.connect(partial(self._edit_themes, Key.turned))
         for moved in results.themes.moved, results.table.moved:
@@ -195,26 +177,32 @@ class OWJGEFW(Window):
         if self.image_columns is None and self.image_width is not None:
             self.image_columns = self._columns_checksum()
         self._restart()
-        self._show_variables()
+        self._show_recipe()
         self.commit.now()
 
-    def _show_variables(self) -> None:
-        domain = self.analysis.data.domain
-        self.aim_box.show_aim(self.aim, domain, self.focus_on)
-        self.adjust_box.show_variables(domain, self.adjust_for)
+    def _show_recipe(self) -> None:
+        self.aim_box.show_recipe(self.asked, self.analysis.data.domain)
+        self.adjust_box.show_recipe(self.asked, self.analysis.data.domain)
+        self.keep_box.show_count(self.asked.count, BEST_RANKED)
+        self.groups_box.show_count(self.asked.n_groups, FIXED)
+        self.n_best = self.keep_box.spins[BEST_RANKED].value()
+        self.n_groups = self.groups_box.spins[FIXED].value()
 
-    def _change(self, **settings: Any) -> None:
-        """The window follows the steering at once. A new fit, and the outputs, wait for Apply."""
-        for name, value in settings.items():
-            setattr(self, name, value)
-        self.commit.deferred()
+    def _change(self, **fields: Any) -> None:
+        """The window follows the recipe at once. A new fit, and the outputs, wait for Apply."""
+        before, self.asked = self.asked, replace(self.asked, **fields)
+        self.recipe = saved(self.asked)
+        self._show_recipe()
+        if self.asked != before:
+            self.commit.deferred()
         if not self.auto_apply:
-            self._session.update(steering=self._steering())
+            self._session.update(recipe=self.asked)
 
     def _on_overruled(self, features: list[int]) -> None:
-        names = self._names(features)
+        plain = [Reading(name, ReadAs.PLAIN) for name in self._names(features)]
+        others = (own for own in self.asked.readings if own not in plain)
         self._change(
-            include=_with(self.include, names, names[0] not in self.analysis.setup.include)
+            readings=(*others, *(() if plain[0] in self.analysis.recipe.readings else plain))
         )
 
     def _open_reading(self, features: list[int]) -> None:
@@ -229,73 +217,74 @@ class OWJGEFW(Window):
     def _read_as(self, domain: Domain, features: list[int], answers: Answers | None) -> None:
         """Without `answers`, all that the user ever said on their reading is taken back."""
         names = [domain.attributes[j].name for j in features]
-        readings, scales = [own for own in self.readings if own[0] not in names], self.scales
+        before = self.asked.readings
+        readings = [own for own in before if own.column not in names]
         if answers:
-            readings = answers.saved(self.readings, names)
+            readings += (answers.reading(name, before) for name in names)
         else:
             labels = {label for name in names for label in getattr(domain[name], "values", ())}
-            scales = [order for order in scales if len(labels.intersection(order)) < 2]
-        self._change(readings=readings, scales=scales, include=_with(self.include, names, False))
+            readings = [own for own in readings if own.column or len(labels & {*own.order}) < 2]
+        self._change(readings=tuple(readings))
 
     def _on_adjusted_for(self, features: list[int]) -> None:
-        self._adjust_for(_with(self.adjust_for, self._names(features), True))
-
-    def _adjust_for(self, names: list[str]) -> None:
-        self._change(adjust_for=names)
-        self._show_variables()
+        self._change(adjust_for=(*dict.fromkeys([*self.asked.adjust_for, *self._names(features)]),))
 
     def _aim_at(self, aim: str, names: list[str]) -> None:
         """On turning to Focus, the target is the likeliest column."""
-        if aim == FOCUS != self.aim and not names:
+        if aim == FOCUS != self.asked.aim and not names:
             names = [target.name for target in self.analysis.data.domain.class_vars[:1]]
-        self._change(aim=aim, focus_on=names)
-        self._show_variables()
+        self._change(aim=aim, focus_on=tuple(names) if aim == FOCUS else ())
 
-    def _on_mode_changed(self) -> None:
-        if self.keep_mode == THESE and not self.frozen:
+    def _on_keep_chosen(self, mode: str) -> None:
+        counts = {mode: spin.value() for mode, spin in self.keep_box.spins.items()}
+        if mode == FROZEN and not (self.asked.frozen or self.asked.is_frozen):
             self._freeze()
         else:
-            self._change()
+            count = counts[mode] if mode == BEST_RANKED else mode
+            self._change(count=count, n_per_theme=counts[PER_THEME])
+
+    def _on_groups_chosen(self, mode: str) -> None:
+        self._change(n_groups=self.groups_box.spins[mode].value() if mode == FIXED else mode)
 
     def _freeze(self) -> None:
-        """The ticks, which may be ahead of the choice."""
-        rows = self.results.model.rows
+        """The ticks, which may be ahead of the choice. A short form keeps its scales."""
+        rows, is_form = self.results.model.rows, self.asked.is_short_form
         ticked = sorted(rows.chosen, key=lambda j: rows.features.ranks[j])
-        self._set_frozen(freeze(self.analysis.variables[j] for j in ticked), [])
-
-    def _set_frozen(self, frozen: Frozen, before: SeenRows) -> None:
-        """From now on, these rows have had a part in the choosing."""
-        names, data = [name for name, _ in frozen], self.data
-        seen = seen_rows(data, names, self.focus_on, before) if data else before
-        self._change(keep_mode=THESE, frozen=frozen, frozen_on=seen)
+        frozen, themes = freeze(self.analysis.variables[j] for j in ticked), self.asked.own_themes
+        if is_form and self.analysis.is_ranked:
+            themes = self._key().pinned(self._names(ticked))
+        self._change(count=FROZEN, frozen=frozen, is_frozen_form=is_form, own_themes=themes)
 
     def _on_picked(self, features: list[int], picked: bool) -> None:
-        if self.keep_mode == THESE:
-            domain, ranking = self.analysis.data.domain, self.analysis.ranking
-            self._set_frozen(repick(self.frozen, domain, features, picked, ranking), self.frozen_on)
+        if self.asked.is_frozen:
+            domain, ranks = self.analysis.data.domain, self.analysis.ranks
+            self._change(frozen=repick(self.asked.frozen, domain, features, picked, ranks))
         else:
             self._on_marked(features, Mark.ALWAYS if picked else Mark.NEVER)
 
     def _on_marked(self, features: list[int], given: Mark | None) -> None:
-        names = self._names(features)
-        self._change(**{m.value: _with(getattr(self, m), names, m is given) for m in Mark})
+        marks = {**self.asked.marks, **dict.fromkeys(self._names(features), given)}
+        self._change(marks={name: mark for name, mark in marks.items() if mark})
 
     def _on_clear_clicked(self) -> None:
-        if self.keep_mode == THESE:
-            found = find_frozen(self.frozen, self.analysis.data.domain)
-            self._change(frozen=[entry for entry in self.frozen if entry[0] in found])
+        if self.asked.is_frozen:
+            found = find_frozen(self.asked.frozen, self.analysis.data.domain)
+            self._change(frozen=tuple(own for own in self.asked.frozen if own.name in found))
         else:
-            self._change(**{mark.value: [] for mark in Mark})
+            self._change(marks={})
 
     def _on_group_named(self, group: int, name: str) -> None:
-        if ranking := self.analysis.ranking:
-            self._change(group_names=renamed(ranking, self.group_names, group, name))
+        if self.analysis.is_ranked:
+            steered, schema = self.analysis.steered, self.analysis.columns.scored
+            self._change(group_names=renamed(steered, schema, self.asked.group_names, group, name))
 
-    def _edit_themes(self, edit: Callable[..., list[OwnTheme]], *arguments: Any) -> None:
-        if ranking := self.analysis.ranking:
-            # The ranking's own key may still lack the change before this one.
-            key = Key.of(ranking.steered_fit, ranking.matrix, self.own_themes)
-            self._change(own_themes=edit(key, *arguments))
+    def _edit_themes(self, edit: Callable[..., Edits], *arguments: Any) -> None:
+        if self.analysis.is_ranked:
+            self._change(own_themes=edit(self._key(), *arguments))
+
+    def _key(self) -> Key:
+        """That of the choice may still lack the latest change."""
+        return Key.of(self.analysis.steered, self.analysis.columns.scored, self.asked.own_themes)
 
     def _on_width_edited(self, width: int) -> None:
         self.image_width, self.image_columns = width, self._columns_checksum()
@@ -303,9 +292,9 @@ class OWJGEFW(Window):
 
     def _on_run_clicked(self) -> None:
         if self._session.slow.task:
-            self.Warning.stopped(shown=not self.analysis.ranking)
+            self.Warning.stopped(shown=not self.analysis.steered)
             self._session.update(is_stopped=True)
-        elif self.analysis.ranking and self._setup() == self.analysis.setup:
+        elif self.analysis.steered and self._is_fitted_as_asked():
             self._clear_failures()
             self._session.update(is_stopped=False)
         else:
@@ -327,14 +316,14 @@ class OWJGEFW(Window):
 
     @gui.deferred
     def commit(self) -> None:
-        if self._setup() != self.analysis.setup:
-            self._restart()
+        if self._is_fitted_as_asked():
+            self._session.update(recipe=self.asked, applied=self.asked)
         else:
-            self._session.update(steering=self._steering(), applied=self._steering())
+            self._restart()
 
     def _restart(self) -> None:
         self._clear_failures()
-        self._session.restart(self.data, self._setup(), self._steering())
+        self._session.restart(self.data, self.asked)
 
     def _clear_failures(self) -> None:
         for message in (self.Error.out_of_memory, self.Error.failed, self.Warning.stopped):
@@ -353,52 +342,17 @@ class OWJGEFW(Window):
     def _names(self, features: list[int]) -> list[str]:
         return [self.analysis.variables[j].name for j in features]
 
-    def _setup(self) -> Setup:
-        # Only the paper's own target depends on the number of groups.
-        shapes_the_fit = self.groups_mode == FIXED and self.advanced.get("weighted_target") is False
-        given = {
-            "n_clusters": shapes_the_fit and self.n_groups,
-            "adjust_for": tuple(self.adjust_for),
-            "adjust_size": self.adjust_size,
-        }
-        parameters = self.advanced | {name: value for name, value in given.items() if value}
-        parameters |= {} if self.merge_bunches else {"merge_bunches": False}
-        return Setup(
-            tuple(self.include),
-            parameters,
-            exclude=tuple(self.exclude),
-            scales=tuple(map(tuple, self.scales)),
-            focus_on=tuple(filter(self._may_be_scored, self._steering().focus_on)),
-            readings=tuple(self.readings),
-        )
-
-    def _may_be_scored(self, name: str) -> bool:
-        """Text may be read as a feature. A focus on another meta, or a target, takes no refit."""
-        domain = (NO_DATA.data if self.data is None else self.data).domain
-        return name in domain and (domain[name].is_string or domain[name] in domain.attributes)
-
-    def _steering(self) -> Steering:
-        counts: dict[int, int | str] = {BEST_RANKED: self.n_best, ONE_PER_THEME: PER_THEME}
-        return Steering(
-            marks={name: mark for mark in Mark for name in getattr(self, mark)},
-            count=counts.get(self.keep_mode, AUTO),
-            frozen=tuple((n, kind) for n, kind in self.frozen) if self.keep_mode == THESE else None,
-            frozen_on=self.frozen_on,
-            n_groups=self.n_groups if self.groups_mode == FIXED else AUTO,
-            n_per_theme=self.n_per_theme,
-            aim=Aim.STRUCTURE if self.aim == FOCUS else self.aim,
-            focus_on=tuple(self.focus_on) if self.aim == FOCUS else (),
-            group_names=self.group_names,
-            n_themes=self.n_themes or AUTO,
-            own_themes=self.own_themes,
-        )
+    def _is_fitted_as_asked(self) -> bool:
+        domain = (self.analysis.data if self.data is None else self.data).domain
+        return self.asked.of_the_fit(domain) == self.analysis.recipe
 
     def _refresh(self) -> None:
         state, analysis = self._session.state, self.analysis
         self.results.show_state(state, self._width(), bool(self.task))
         self.show_notices(messages(analysis))
-        self.Information.frozen(shown=self.keep_mode == THESE and bool(analysis.kept))
-        self.Warning.no_focus(shown=self.aim == FOCUS and not self.focus_on and state.has_data)
+        self.Information.frozen(shown=self.asked.is_frozen and bool(analysis.kept))
+        is_awaited = self.asked.aim == FOCUS and not self.asked.focus_on
+        self.Warning.no_focus(shown=is_awaited and state.has_data)
         self._refresh_controls()
         for name, (source, value) in outputs_of(state).items():
             if source != self._sent.get(name):
@@ -410,27 +364,27 @@ class OWJGEFW(Window):
 
         # Orange holds back other widgets while a progress bar runs. So there is none for the
         # check, nor for a fit on which a frozen choice does not depend.
-        is_awaited = state.is_fitting and state.applied.frozen is None
+        is_awaited = state.is_fitting and not state.applied.is_frozen
         if is_awaited != bool(self.processingState):
             (self.progressBarInit if is_awaited else self.progressBarFinished)()
 
     def _refresh_controls(self) -> None:
-        ranking = None if self.analysis.obstacle else self.analysis.ranking
+        analysis, asked, is_ranked = self.analysis, self.asked, self.analysis.is_ranked
         found: object = None
-        if ranking and ranking.steering.n_groups == AUTO:
-            found = ranking.groups.count if ranking.groups.count > 1 else "none found"
-        self.groups_box.show_value(AUTOMATIC, found)
-        self.keep_box.show_value(SUGGESTED, len(ranking.best()) if ranking else None)
-        if self._session.state.is_fitting:
-            is_offered = not self.keep_box.buttons[ONE_PER_THEME].isHidden()
+        if is_ranked and analysis.choice.recipe.n_groups == AUTO:
+            found = analysis.groups.count if analysis.groups.count > 1 else "none found"
+        self.groups_box.show_value(AUTO, found)
+        self.keep_box.show_value(AUTO, analysis.choice.n_suggested if is_ranked else None)
+        if is_ranked:
+            is_offered = bool(analysis.choice.key.own)
         else:
-            is_offered = not ranking or bool(len(ranking.representatives))
-        self.keep_box.offer(ONE_PER_THEME, is_offered)
-        self.keep_box.show_value(THESE, len(self.frozen) or None)
-        self.refreeze_button.setVisible(bool(ranking and self.frozen) and self.keep_mode != THESE)
-        in_bunches = bool(ranking and ranking.fit.prepared.in_bunches)
-        self.adjust_box.bunch_box.setVisible(in_bunches or not self.merge_bunches)
-        model = ranking.fit.solved if ranking else None
+            is_offered = not (self.task and self.keep_box.buttons[PER_THEME].isHidden())
+        self.keep_box.offer(PER_THEME, is_offered)
+        self.keep_box.show_value(FROZEN, len(asked.frozen) or None)
+        self.refreeze_button.setVisible(bool(is_ranked and asked.frozen) and not asked.is_frozen)
+        in_bunches = is_ranked and analysis.fit.prepared.in_bunches
+        self.adjust_box.bunch_box.setVisible(in_bunches or not asked.merge_bunches)
+        model = analysis.fit.solved if is_ranked else None
         self.advanced_panel.show_spread(model.spread if model else None)
         can_start = self._session.state.is_unfinished and not self.task
         self.run_button.setText("Start" if can_start else "Stop")
@@ -445,8 +399,3 @@ class OWJGEFW(Window):
         self._session.shutdown()
         self._sent.clear()
         super().onDeleteWidget()
-
-
-def _with(names: list[str], given: list[str], are_in: bool) -> list[str]:
-    changed = set(given)
-    return [name for name in names if name not in changed] + given * are_in

@@ -18,9 +18,11 @@ from orangewidget.utils.combobox import ComboBoxSearch
 from ..progress import Progress, Reporter
 from ..ranking.problem import MAX_CLUSTERS
 from ..tables.notices import Notice, Unusable
-from ..tables.reading.columns import inspect_columns
+from ..tables.reading.schema import Schema
+from ..tables.refitting import recipe_of
 from ..tables.result import trace as tracing
 from ..tables.result.naming import group_names
+from ..tables.result.selecting import read
 from ..tables.result.trace import UPDATES, Trace
 from ..tables.text import narration
 from .common.background import BackgroundMixin
@@ -45,9 +47,10 @@ def run(data: Table, parameters: dict[str, Any], state: TaskState) -> Trace:
         return state.is_interruption_requested()
 
     report = Reporter(callback)
-    columns = inspect_columns(data, report=report.part(0, 0, "Reading the columns"))
-    state.set_partial_result(columns.notices)
-    return tracing.record(columns, parameters, report)
+    recipe = recipe_of(parameters | {"max_rows": tracing.MAX_ROWS})
+    analysis = read(data, recipe, report.paused(0))
+    state.set_partial_result(analysis.columns.notices)
+    return tracing.record(analysis, recipe, report)
 
 
 class OWSteps(Window, BackgroundMixin):
@@ -219,7 +222,7 @@ class OWSteps(Window, BackgroundMixin):
         stride, directions = 1 if self.by_update else UPDATES, trace.directions
         step = trace.last if self.step == END else min(self.step + -self.step % stride, trace.last)
         variable = self.colors[self.color_combo.currentIndex()]
-        found = DiscreteVariable("Group found", group_names(trace.ranking, ()))
+        found = DiscreteVariable("Group found", group_names(trace.analysis.steered, Schema(), ()))
         coloring = Coloring(variable or found, trace.column(variable))
         places = (self.across, self.up) if max(self.across, self.up) < len(directions) else (0, -1)
         across, up = (directions[place] for place in places)
@@ -256,7 +259,7 @@ class OWSteps(Window, BackgroundMixin):
         if self.moment is None:
             return
         trace = self.moment.trace
-        fitted = f"{len(trace.ranking.fit.prepared.sampled):,} of {len(trace.data):,}"
+        fitted = f"{len(trace.analysis.fit.prepared.sampled):,} of {len(trace.data):,}"
         self.report_items([*described(self.published, self.parameters), ("Rows fitted", fitted)])
         self.report_raw("<style>.steps img { max-width: 100%; height: auto }</style>")
         self.report_raw(f'<div class="steps">{get_html_img(self.board.picture(PAPER))}</div>')

@@ -12,8 +12,10 @@ import scipy.sparse as sp
 from ...linalg.arrays import even_sample
 from ...progress import Reporter
 from ..notices import Topic, counted, listed, named, quoted
+from ..recipe import ReadAs
 from .findings import Finding, Findings, LeftOut, Misreading, Together
 from .non_measurements import IDENTIFIER
+from .schema import Role
 from .summary import Summary
 from .wording import PATTERNS
 
@@ -52,7 +54,7 @@ def skipped_blocks(table: Summary, found: Findings, report: Reporter) -> Iterato
         return
     columns = found.scored(table)
     columns = columns[table.n_values[columns] <= MAX_ANSWERS]
-    ticks = {j for j, recoding in found.recodings.items() if recoding.is_tick_box}
+    ticks = {j for j, recoding in found.recodings.items() if recoding.kind == ReadAs.TICKS}
     questions = ["" if j in ticks else _question(table.variables[j].name) for j in columns.tolist()]
     X, blocks = _numbers(table, found, columns), defaultdict(list)
     for j, question in zip(columns.tolist(), questions, strict=True):
@@ -113,7 +115,7 @@ def same_answer_rows(table: Summary, found: Findings, report: Reporter) -> Itera
     columns, series = found.scored(table), defaultdict[object, list[int]](list)
     for j in columns[(table.n_values[columns] > 2) & (table.high[columns] < MAX_ANSWERS)].tolist():
         recoding = found.recodings.get(j)
-        if recoding and recoding.ordered:
+        if recoding and recoding.kind == ReadAs.ORDERED:
             series[recoding].append(j)
         elif j in table.labels:
             series[table.labels[j]].append(j)
@@ -171,7 +173,7 @@ def repeated_rows(table: Summary, found: Findings, report: Reporter) -> Iterator
             yield Misreading(
                 f"The rows repeat by {quoted(names[j])}.", REPEATED, topic=Topic.REPEATS
             )
-            yield from [LeftOut(j, IDENTIFIER, is_identifier=True)] * (j < n_features)
+            yield from [LeftOut(j, IDENTIFIER, role=Role.ID)] * (j < n_features)
             return
         # A few values under "animal" may be kinds, but under "animal ID" they are subjects.
         fewest = 2 if PATTERNS["id_name"].search(names[j]) else MIN_SUBJECTS

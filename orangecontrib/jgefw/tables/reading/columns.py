@@ -9,14 +9,16 @@ import numpy as np
 from Orange.data import Table
 
 from ...progress import SILENT, Reporter
+from ..any_table import feature_indices
 from ..names import Names
 from ..notices import MAX_NAMED, Notice, Topic, counted, listed, named, quoted
-from .findings import Findings, LeftOut, Misreading, Offer, Reading, Together
-from .recoding import Recoding
+from ..recipe import DEFAULTS, Recipe
+from .findings import Findings, LeftOut, Misreading, Offer, Together
+from .given import unscored_column
 from .retyping import on_retypings
 from .rules import apply_rules
+from .schema import Column, Role, Schema
 from .summary import Summary
-from .whole_table import OVERALL_SIZE
 
 MAX_LEFT_OUT_NAMED = 5
 
@@ -26,40 +28,60 @@ class Columns:
     """Features are given by their index in `data.domain.attributes`.
 
     `data` is the `source` with a derived feature in the place of each column that is read as
-    another type. `how` says how a feature is read if that is not plain, and `remarks` why it is
-    left out, or what is odd about it. `optional` are those that are left out by a guess, or would
-    be but for `include`. `reasons` has why a column was left out, by name.
-    The units of `together` start at the first row of data. The `size_hint` is not among the
-    `notices`, since it is moot once overall size is adjusted for.
+    another type. The `schema` has its features, and then any other column to adjust for.
+    `how` says how a feature is read if that is not plain, and `remarks` why it is left out, or what
+    is odd about it. `optional` are those that are left out by a guess, or would be if the user had
+    not overruled it. `reasons` has why a column was left out, by name.
+    The units of `together` start at the first row of data.
     """
 
     source: Table
     data: Table
-    used: np.ndarray
+    schema: Schema
     how: Mapping[int, str]
     remarks: Mapping[int, str]
     notices: tuple[Notice, ...]
     optional: frozenset[int]
-    identifiers: frozenset[int]
-    recodings: Mapping[int, Recoding]
     offers: Mapping[int, Offer]
     reasons: Mapping[str, str]
     n_header_rows: int
     n_missing: np.ndarray
     is_infinite: np.ndarray
     together: Together | None
-    size_hint: Notice | None
+
+    @cached_property
+    def scored(self) -> Schema:
+        """The columns of the fit. They begin with the `used` features."""
+        return self.schema.part(self.schema.having(Role.FEATURE, Role.ADJUSTED).tolist())
+
+    @cached_property
+    def used(self) -> np.ndarray:
+        places = self.schema.having(Role.FEATURE, Role.ADJUSTED)
+        return places[places < self.data.X.shape[1]]
+
+    @cached_property
+    def identifiers(self) -> np.ndarray:
+        """The features that go out as metas."""
+        return self.schema.having(Role.ID, Role.LEFT_OUT, Role.IN_FOCUS)
+
+    def fitted(self, features: Sequence[int] | np.ndarray) -> np.ndarray:
+        """The fit's columns for those of these features that are used."""
+        features = np.asarray(features, dtype=int)
+        return np.searchsorted(self.used, features[np.isin(features, self.used)])
+
+    def features(self, fitted: np.ndarray) -> np.ndarray:
+        """The reverse, for those of the fit's columns that are features."""
+        return self.used[fitted[fitted < len(self.used)]]
+
+    def per_feature(self, values: np.ndarray, fill: float = np.nan) -> np.ndarray:
+        """Spread one value per column of the fit over all features."""
+        spread = np.full(self.data.X.shape[1], fill)
+        spread[self.used] = values[: len(self.used)]
+        return spread
 
     @cached_property
     def names(self) -> Names:
         return Names(feature.name for feature in self.data.domain.attributes)
-
-    @cached_property
-    def notes(self) -> dict[int, str]:
-        return {
-            j: joined(self.remarks.get(j), self.how.get(j))
-            for j in sorted({*self.remarks, *self.how})
-        }
 
     @property
     def is_drifting(self) -> bool:
@@ -70,72 +92,87 @@ def joined(*notes: str | None) -> str:
     return "; ".join(filter(None, notes))
 
 
-def inspect_columns(
-    data: Table,
-    include: Collection[str] = (),
-    report: Reporter = SILENT,
-    exclude: Collection[str] = (),
-    scales: Sequence[Sequence[str]] = (),
-    focus_on: Collection[str] = (),
-    readings: Sequence[Reading] = (),
-) -> Columns:
-    """Guesses at the features in `include` are overruled. What is in focus shapes nothing."""
-    given = {name: (kind, tuple(order), tuple(missing)) for name, kind, order, missing in readings}
-    found = Findings({*include} - given.keys(), {*exclude}, focus_on, [*map(tuple, scales)], given)
+def inspect_columns(data: Table, recipe: Recipe = DEFAULTS, report: Reporter = SILENT) -> Columns:
+    found = Findings(recipe)
     table = apply_rules(data, found, report)
-    n_rows, n_features = table.X.shape
-    guessed = {j for j in [*found.guesses, *found.retypings] if j < n_features}
-    overruled = {j for j in guessed if table.variables[j].name in found.include}
+    guessed = {j for j in [*found.guesses, *found.retypings] if j < table.X.shape[1]}
+    overruled = {j for j in guessed if table.variables[j].name in found.overruled}
     doubted = {j: guess for j, guess in found.guesses.items() if isinstance(guess, LeftOut)}
-    fates = found.certain | {j: found.guesses[j] for j in (guessed - overruled) & {*found.guesses}}
-    fates |= {
-        j: LeftOut(j, "text, as you asked")
-        for j in overruled - doubted.keys()
-        if j >= data.X.shape[1]
-    }
-    left_out = {j: fate for j, fate in fates.items() if isinstance(fate, LeftOut)}
-    misreadings = [m for m in found.misreadings if m.column not in overruled]
-    moot = overruled | left_out.keys()
-    recodings = {j: own for j, own in found.recodings.items() if j not in moot}
-    retypings = {j: own for j, own in found.retypings.items() if j not in moot}
-    offers = {j: own for j, own in found.offers.items() if j not in moot}
+    left_out = _left_out(found, guessed - overruled)
+    for j in overruled - doubted.keys():
+        if j >= data.X.shape[1]:
+            left_out[j] = LeftOut(j, "text, as you asked")
+    found.withdraw(overruled, left_out)
 
     how = dict.fromkeys(overruled - {*doubted, *left_out}, "plain categories as you asked")
-    for kind in recodings, retypings, offers:
+    for kind in found.recodings, found.retypings, found.offers:
         how |= {j: joined(how.get(j), own.note) for j, own in kind.items()}
-    mostly_missing = {*np.flatnonzero(table.n_missing > n_rows / 2).tolist()} - {*recodings}
-    remarks = {j: f"{100 * int(table.n_missing[j]) // n_rows}% missing" for j in mostly_missing}
-    remarks |= {m.column: m.note for m in misreadings if m.note and m.column in range(n_features)}
+    remarks = _remarks(table, found)
     remarks |= {j: f"{doubted[j].reason}, scored as you asked" for j in overruled & {*doubted}}
-    in_focus = {j for j in left_out if table.variables[j].name in focus_on}
-    remarks |= {j: "left out: " * (j not in in_focus) + fate.reason for j, fate in left_out.items()}
-    reasons = {j: guess for j, guess in doubted.items() if j >= n_features} | left_out
-    unwarned = sorted(left_out.keys() - {m.column for m in misreadings} - in_focus)
-    notices = (
-        *_warnings(misreadings, offers),
-        *on_retypings({j: r for j, r in retypings.items() if r.variable.name not in given}),
-        *_unordered(table, [offer for offer in offers.values() if offer.order]),
-        *(n for n in found.notices if n.feature not in overruled and n is not OVERALL_SIZE),
-        *_left_out(table, [left_out[j] for j in unwarned]),
-    )
+    for j, fate in left_out.items():
+        remarks[j] = fate.reason if fate.role is Role.IN_FOCUS else f"left out: {fate.reason}"
+    reasons = {j: guess for j, guess in doubted.items() if j >= table.X.shape[1]} | left_out
     return Columns(
-        data,
-        table.data,
-        np.delete(np.arange(n_features), list(left_out)),
-        how,
-        remarks,
-        notices,
-        frozenset(guessed & {*doubted} | overruled & {*left_out}),
-        frozenset(j for j, fate in left_out.items() if fate.is_identifier),
-        recodings,
-        offers,
-        {table.variables[j].name: fate.reason for j, fate in reasons.items()},
-        table.n_header_rows,
-        table.n_missing,
-        np.isinf(table.low) | np.isinf(table.high),
-        found.together,
-        OVERALL_SIZE if OVERALL_SIZE in found.notices else None,
+        source=data,
+        data=table.data,
+        schema=_schema(table.data, found, left_out),
+        how=how,
+        remarks=remarks,
+        notices=tuple(_notices(table, found, left_out)),
+        optional=frozenset(guessed & {*doubted} | overruled & {*left_out}),
+        offers=found.offers,
+        reasons={table.variables[j].name: fate.reason for j, fate in reasons.items()},
+        n_header_rows=table.n_header_rows,
+        n_missing=table.n_missing,
+        is_infinite=np.isinf(table.low) | np.isinf(table.high),
+        together=found.together,
     )
+
+
+def _left_out(found: Findings, believed: set[int]) -> dict[int, LeftOut]:
+    fates = found.certain | {j: fate for j, fate in found.guesses.items() if j in believed}
+    return {j: fate for j, fate in fates.items() if isinstance(fate, LeftOut)}
+
+
+def _schema(data: Table, found: Findings, left_out: Mapping[int, LeftOut]) -> Schema:
+    adjusted, recodings = found.recipe.adjusted_in(data.domain), found.recodings
+    roles = dict.fromkeys(feature_indices(data.domain, adjusted).values(), Role.ADJUSTED)
+    roles |= {j: fate.role for j, fate in left_out.items()}
+    columns = [
+        Column.of(feature, recodings.get(j), roles.get(j, Role.FEATURE))
+        for j, feature in enumerate(data.domain.attributes)
+    ]
+    others = (n for n in adjusted if roles.get(data.domain.index(n)) is not Role.ADJUSTED)
+    columns += (unscored_column(data, name, Role.ADJUSTED, found.recipe) for name in others)
+    return Schema(tuple(columns))
+
+
+def _remarks(table: Summary, found: Findings) -> dict[int, str]:
+    n_rows, n_features = table.X.shape
+    mostly_missing = {*np.flatnonzero(table.n_missing > n_rows / 2).tolist()} - {*found.recodings}
+    remarks = {j: f"{100 * int(table.n_missing[j]) // n_rows}% missing" for j in mostly_missing}
+    noted = ((m.column, m.note) for m in found.misreadings if m.note and m.column is not None)
+    return remarks | {j: note for j, note in noted if j < n_features}
+
+
+def _notices(table: Summary, found: Findings, left_out: Mapping[int, LeftOut]) -> Iterator[Notice]:
+    yield from _warnings(found.misreadings, found.offers)
+    yield from on_retypings(
+        [own for own in found.retypings.values() if own.variable.name not in found.readings]
+    )
+    if unordered := [offer for offer in found.offers.values() if offer.order]:
+        names = named([table.variables[offer.column].name for offer in unordered])
+        yield Notice(
+            "information",
+            f"Any order among the answers to {names} was ignored: {named(unordered[0].order)}.",
+            "If they are a scale, choose their order in JGEFW.",
+            unordered[0].column,
+        )
+    yield from found.notices
+    unwarned = (left_out[j] for j in sorted({*left_out} - {m.column for m in found.misreadings}))
+    fates = [fate for fate in unwarned if fate.role is not Role.IN_FOCUS]
+    if items := [f"{quoted(table.variables[f.column].name)} ({f.reason})" for f in fates]:
+        yield Notice("information", f"Left out {listed(items, MAX_LEFT_OUT_NAMED)}.")
 
 
 def _warnings(misreadings: list[Misreading], offers: Collection[int]) -> Iterator[Notice]:
@@ -151,19 +188,3 @@ def _warnings(misreadings: list[Misreading], offers: Collection[int]) -> Iterato
             lines[MAX_NAMED:] = [f"Likewise {counted(len(lines) - MAX_NAMED, 'more column')}."]
         feature = first.column if first.column in offers else None
         yield Notice("warning", lines[0], "\n".join([*lines[1:], cure]), feature, first.topic)
-
-
-def _unordered(table: Summary, offers: list[Offer]) -> Iterator[Notice]:
-    if offers:
-        names = named([table.variables[offer.column].name for offer in offers])
-        yield Notice(
-            "information",
-            f"Any order among the answers to {names} was ignored: {named(offers[0].order)}.",
-            "If they are a scale, choose their order in JGEFW.",
-            offers[0].column,
-        )
-
-
-def _left_out(table: Summary, fates: list[LeftOut]) -> Iterator[Notice]:
-    if names := [f"{quoted(table.variables[f.column].name)} ({f.reason})" for f in fates]:
-        yield Notice("information", f"Left out {listed(names, MAX_LEFT_OUT_NAMED)}.")

@@ -1,31 +1,22 @@
 """What a rule can find, and the record of what the rules before it found."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from enum import StrEnum
+from functools import cached_property
 
 import numpy as np
 from Orange.data import Variable
 
 from ..notices import Notice, Topic
+from ..recipe import ReadAs, Reading, Recipe
 from .cell_numbers import Kind
 from .recoding import Recoding
+from .schema import Role
 from .summary import Labels, Summary
 
-# The columns that the widget adds under a focus.
+# The columns that the widgets add.
+CLUSTER, SCORE = "Cluster", "{} score"
 PROBABLE, CONFIDENCE, CHECK_NEXT = "Probable {}", "Confidence", "Check next"
-
-
-class ReadAs(StrEnum):
-    ORDERED = "ordered"
-    CATEGORIES = "categories"
-    NUMBERS = "numbers"
-    TICKS = "ticks"
-
-
-# A column's name, a ReadAs, its answers in their order, and those that mean missing. Saved in
-# workflows.
-Reading = tuple[str, str, Sequence[str], Sequence[str]]
 
 
 @dataclass(frozen=True)
@@ -35,8 +26,7 @@ class LeftOut:
     column: int
     reason: str
     is_guess: bool = True
-    is_identifier: bool = False
-    is_asked: bool = False
+    role: Role = Role.UNUSED
 
 
 @dataclass(frozen=True)
@@ -100,16 +90,9 @@ Finding = Fate | Misreading | Notice | Retyping | Offer | Together
 
 @dataclass
 class Findings:
-    """A guess outranks a certain fate until `include` overrules it. With neither, it is scored.
+    """A guess outranks a certain fate until the user overrules it. With neither, it is scored."""
 
-    The first five fields are the user's, and go by name.
-    """
-
-    include: Collection[str] = ()
-    exclude: Collection[str] = ()
-    focus_on: Collection[str] = ()
-    scales: Sequence[Labels] = ()
-    readings: Mapping[str, tuple[str, Labels, Labels]] = field(default_factory=dict)
+    recipe: Recipe
     retypings: dict[int, Retyping] = field(default_factory=dict)
     offers: dict[int, Offer] = field(default_factory=dict)
     certain: dict[int, Fate] = field(default_factory=dict)
@@ -118,9 +101,17 @@ class Findings:
     notices: list[Notice] = field(default_factory=list)
     together: Together | None = None
 
+    @cached_property
+    def readings(self) -> dict[str | None, Reading]:
+        return {own.column: own for own in self.recipe.readings if own.kind != ReadAs.PLAIN}
+
+    @cached_property
+    def overruled(self) -> set[str | None]:
+        return {own.column for own in self.recipe.readings} - self.readings.keys()
+
     def add(self, finding: Finding) -> None:
         fate = self.certain.get(getattr(finding, "column", -1))
-        if isinstance(fate, LeftOut) and fate.is_asked:
+        if isinstance(fate, LeftOut) and fate.role in (Role.IN_FOCUS, Role.LEFT_OUT):
             return
         if isinstance(finding, Notice):
             self.notices.append(finding)
@@ -134,6 +125,14 @@ class Findings:
             self.together = finding
         else:
             (self.guesses if finding.is_guess else self.certain).setdefault(finding.column, finding)
+
+    def withdraw(self, overruled: Collection[int], left_out: Collection[int]) -> None:
+        """How such columns would be read is moot, and so is any warning on the overruled."""
+        self.misreadings = [m for m in self.misreadings if m.column not in overruled]
+        self.notices = [notice for notice in self.notices if notice.feature not in overruled]
+        for findings in self.guesses, self.retypings, self.offers:
+            for j in findings.keys() & {*overruled, *left_out}:
+                del findings[j]
 
     def has(self, topic: Topic) -> bool:
         return any(misreading.topic is topic for misreading in self.misreadings)

@@ -6,8 +6,9 @@ import numpy as np
 
 from ...progress import Reporter
 from ..any_table import rows_with_values
+from ..recipe import ReadAs
 from .findings import Finding, Findings, Scored
-from .recoding import TICK_BOX
+from .recoding import tick_box
 from .scales import with_gaps
 from .summary import Labels, Summary, by_labels
 from .wording import PATTERNS, WORDS, is_non_answer, is_off_scale, plain_words
@@ -27,7 +28,7 @@ def tick_boxes(table: Summary, found: Findings, report: Reporter) -> Iterator[Fi
     beside = np.r_[often_blank[1:], False] | np.r_[False, often_blank[:-1]]
     ticks = either & np.where(table.is_numeric, beside & (table.low > 0), beside | often_blank)
     yield from (
-        Scored(j, TICK_BOX)
+        Scored(j, tick_box(table.variables[j]))
         for j in np.flatnonzero(ticks).tolist()
         if table.variables[j].name not in found.readings
     )
@@ -39,7 +40,7 @@ def non_answers(table: Summary, found: Findings, report: Reporter) -> Iterator[F
         report.stop_if_asked()
         if gaps := non_answers_among(labels):
             codes = {s: float(code) for code, s in enumerate(labels) if s and s not in gaps}
-            yield from (Scored(j, with_gaps(labels, codes, False, "")) for j in columns)
+            yield from (Scored(j, with_gaps(labels, codes, ReadAs.CATEGORIES, "")) for j in columns)
 
 
 def non_answers_among(labels: Labels) -> list[str]:

@@ -13,16 +13,8 @@ from ...linalg.arrays import dense
 from ...progress import Reporter
 from ..notices import listed, quoted
 from .answer_places import MAX_LEVELS
-from .findings import (
-    CHECK_NEXT,
-    CONFIDENCE,
-    PROBABLE,
-    Finding,
-    Findings,
-    LeftOut,
-    Misreading,
-    Offer,
-)
+from .findings import Finding, Findings, LeftOut, Misreading, Offer
+from .schema import Role
 from .summary import Labels, Summary, in_blocks
 from .wording import PATTERNS
 
@@ -59,18 +51,18 @@ def dates(table: Summary, found: Findings, report: Reporter) -> Iterator[Finding
     numeric, axis = found.undecided_numeric(table), time_axis(table)
     for j in numeric.tolist():
         if isinstance(table.variables[j], TimeVariable):
-            yield LeftOut(j, "a date or time", is_identifier=True)
+            yield LeftOut(j, "a date or time", role=Role.ID)
         elif j == axis:
-            yield LeftOut(j, "the time axis", is_identifier=True)
+            yield LeftOut(j, "the time axis", role=Role.ID)
     for j in numeric[table.low[numeric] > DATE_RANGES.min()].tolist():
         report.stop_if_asked()
         fits = ((DATE_RANGES[:, 0] < table.low[j]) & (table.high[j] < DATE_RANGES[:, 1])).any()
         if (fits and is_named(table.variables[j], "date_name")) or _is_yyyymmdd(table, j):
-            yield LeftOut(j, LIKE_DATE, is_identifier=True)
+            yield LeftOut(j, LIKE_DATE, role=Role.ID)
     are_dates = cache(_are_dates)
     for j, labels in found.undecided(table.labels).items():
         if are_dates(labels):
-            yield LeftOut(j, LIKE_DATE, is_identifier=True)
+            yield LeftOut(j, LIKE_DATE, role=Role.ID)
 
 
 def identifiers(table: Summary, found: Findings, report: Reporter) -> Iterator[Finding]:
@@ -93,16 +85,7 @@ def identifiers(table: Summary, found: Findings, report: Reporter) -> Iterator[F
     for columns in in_blocks(whole[varied[whole]], n_rows):
         report.stop_if_asked()
         ids += columns[_are_counters(table, columns, FALSE_ALARMS_PER_TABLE / len(whole))].tolist()
-    yield from (LeftOut(j, IDENTIFIER, is_identifier=True) for j in ids)
-
-
-def own_guesses(table: Summary, found: Findings, report: Reporter) -> Iterator[Finding]:
-    """Annotated Data that was saved and read again would give the column in focus away."""
-    domain = table.data.domain
-    guesses = [PROBABLE.format(v.name) for v in table.variables] if CHECK_NEXT in domain else []
-    for name in [*guesses, CONFIDENCE, CHECK_NEXT] * any(name in domain for name in guesses):
-        if name in domain and domain[name] in domain.attributes:
-            yield LeftOut(domain.index(name), "added by JGEFW", is_identifier=True)
+    yield from (LeftOut(j, IDENTIFIER, role=Role.ID) for j in ids)
 
 
 def survey_tool_columns(table: Summary, found: Findings, report: Reporter) -> Iterator[Finding]:
@@ -128,7 +111,7 @@ def survey_tool_columns(table: Summary, found: Findings, report: Reporter) -> It
         table.variables[j].name for j in found.scored(table, sure | devices if is_survey else sure)
     ]
     if found_names := listed(
-        [quoted(name) for name in own if name not in found.include], MAX_TOOLS_NAMED
+        [quoted(name) for name in own if name not in found.overruled], MAX_TOOLS_NAMED
     ):
         yield Misreading(
             f"The survey tool's own columns, or weights, may be among the features: {found_names}.",

@@ -13,11 +13,13 @@ from Orange.data import ContinuousVariable, DiscreteVariable
 
 from ...progress import Reporter
 from ..notices import Notice, Topic, listed, named, quoted
+from ..recipe import ReadAs
 from .answer_places import MAX_LEVELS, MAX_STRAYS
 from .cell_numbers import CELLS_GLANCED_AT, Kind, are_codes, read_cell
-from .findings import Finding, Findings, ReadAs, Retyping
+from .findings import Finding, Findings, Retyping
 from .non_measurements import is_named
-from .recoding import Recoding, Retyped, original
+from .recoding import Recoding, categories
+from .schema import Column, original
 from .summary import Labels, Summary
 from .wording import is_off_scale, naturally_sorted
 
@@ -67,9 +69,9 @@ def misread_types(table: Summary, found: Findings, report: Reporter) -> Iterator
         )
 
 
-def on_retypings(retypings: Mapping[int, Retyping]) -> Iterator[Notice]:
+def on_retypings(retypings: Iterable[Retyping]) -> Iterator[Notice]:
     """What was done to these features."""
-    numbers = [r for r in retypings.values() if r.variable.is_continuous]
+    numbers = [r for r in retypings if r.variable.is_continuous]
     if numbers:
         examples = {kind: cell for r in reversed(numbers) for kind, cell in r.examples.items()}
         text = f"Read as numbers: {named([r.variable.name for r in numbers])}"
@@ -92,10 +94,11 @@ def _is_any(cells: Labels, *kinds: Kind) -> bool:
 
 def _as_asked(table: Summary, found: Findings) -> Iterator[Retyping]:
     for j in [*range(table.X.shape[1]), *table.texts]:
-        kind, _, missing = found.readings.get(table.variables[j].name, (None, (), ()))
-        if kind == ReadAs.NUMBERS and (missing or not table.variables[j].is_continuous):
-            yield _as_numbers(table, j, missing)
-        elif kind and j in table.texts:
+        if (own := found.readings.get(table.variables[j].name)) is None:
+            continue
+        if own.kind == ReadAs.NUMBERS and (own.missing or not table.variables[j].is_continuous):
+            yield _as_numbers(table, j, own.missing)
+        elif j in table.texts:
             yield _as_answers(table, j)
 
 
@@ -134,13 +137,13 @@ def _as_numbers(table: Summary, j: int, missing: Labels = ()) -> Retyping:
         len(numbers) and 0 <= lowest < CROWDS_ZERO * np.median(numbers)
     )
     undetected = min([lowest / 2, *of_kind[Kind.BELOW].values()]) if has_floor else None
-    how = Retyped(variable, None, undetected, missing)
+    how = Recoding(ReadAs.NUMBERS, missing=missing, undetected=undetected)
     examples = {
         how.read(cell)[0]: cell for cell in reversed(cells) if cell not in of_kind[Kind.NUMBER]
     }
     if table.n_header_rows and (heading := next(table.cells(j, 1))):
         examples.setdefault(Kind.GAP, heading)
-    feature = ContinuousVariable(variable.name, compute_value=how)
+    feature = ContinuousVariable(variable.name, compute_value=Column(variable, how))
     note = (
         f"{listed(missing)} missing, as you asked"
         if missing
@@ -163,9 +166,8 @@ def _are_answers(table: Summary, j: int) -> bool:
 
 
 def _as_answers(table: Summary, j: int) -> Retyping:
-    variable, labels = table.variables[j], naturally_sorted(_counts(table, j))
-    codes = Recoding(tuple((label, float(i)) for i, label in enumerate(labels)), ordered=False)
-    feature = DiscreteVariable(variable.name, labels, compute_value=Retyped(variable, codes))
+    variable, labels = table.variables[j], tuple(naturally_sorted(_counts(table, j)))
+    feature = DiscreteVariable(variable.name, labels, Column(variable, categories(labels)))
     return Retyping(j, feature, "read as answers", {})
 
 

@@ -20,6 +20,7 @@ from . import (
     misread_text,
     missing_codes,
     non_measurements,
+    own_columns,
     retyping,
     scales,
     shapes,
@@ -27,7 +28,7 @@ from . import (
     whole_table,
 )
 from .findings import Finding, Findings, Misreading, Retyping, Scored
-from .recoding import Recoding
+from .recoding import categories
 from .summary import Summary, summarize
 
 Rule = Callable[[Summary, Findings, Reporter], Iterator[Finding]]
@@ -38,7 +39,7 @@ RULES: tuple[Rule, ...] = (
     retyping.misread_types,
     given.given_readings,
     non_measurements.constant_or_empty,
-    non_measurements.own_guesses,
+    own_columns.own_columns,
     non_measurements.dates,
     non_measurements.identifiers,
     non_measurements.survey_tool_columns,
@@ -87,9 +88,8 @@ def _retyped(data: Table, found: Findings) -> Table:
         if j >= in_place:
             j = len(features)
             features.append(finding.variable)
-        elif finding.variable.name in found.include:
-            codes = tuple((label, float(i)) for i, label in enumerate(features[j].values))
-            found.add(Scored(j, Recoding(codes, ordered=False)))
+        elif finding.variable.name in found.overruled:
+            found.add(Scored(j, categories(features[j].values)))
         else:
             features[j] = finding.variable
         retypings.append(replace(finding, column=j))

@@ -7,11 +7,11 @@ from dataclasses import replace
 from itertools import count
 
 import numpy as np
-import scipy.sparse as sp
 
 from ...progress import Reporter
 from ..names import shortened
 from ..notices import Notice, named, quoted
+from ..recipe import ReadAs
 from .answer_places import MAX_LEVELS, MAX_STRAYS, NUMBERS, RANGES, Placing, best_placing
 from .findings import Finding, Findings, Offer, Scored
 from .recoding import Recoding, canonical
@@ -43,17 +43,18 @@ def known_scales(table: Summary, found: Findings, report: Reporter) -> Iterator[
         n_columns = Counter(_levels(placing) for _, columns, placing in kin for _ in columns)
         for labels, columns, placing in kin:
             report.stop_if_asked()
-            numbers = placing.places
+            numbers, span = placing.places, None
             if family != NUMBERS:
                 levels = sorted(_whole_scale(_levels(placing), n_columns))
                 places = numbers if family == RANGES else spelling | numbers
                 numbers = {s: levels.index(p) + 1.0 for s, p in places.items() if p in levels}
+                span = None if family == RANGES else (1.0, float(len(levels)))
             else:
                 worded += [
                     (columns[0], s, n) for s, n in numbers.items() if not re.search(r"\d", s)
                 ]
             if len(set(numbers.values())) > 2:
-                recoding = replace(as_scale(table, labels, numbers), numbered=family == NUMBERS)
+                recoding = replace(as_scale(labels, numbers), span=span, numbered=family == NUMBERS)
                 yield from (Scored(j, recoding) for j in columns)
     for j, label, number in worded[:1]:
         yield Notice(
@@ -73,29 +74,22 @@ def steps_of(order: Sequence[str]) -> dict[str, float]:
     return dict(zip(order, numbers if rise else map(float, count(1)), strict=False))
 
 
-def with_gaps(
-    labels: Labels, numbers: Mapping[str, float], is_ordered: bool, note: str
-) -> Recoding:
+def with_gaps(labels: Labels, numbers: Mapping[str, float], kind: ReadAs, note: str) -> Recoding:
     """The labels that have no number are gaps, and the note says so."""
     known = {"", *map(canonical, numbers)}
     if gaps := [label for label in labels if canonical(label) not in known]:
         note += "; " * bool(note) + f"{named(gaps)} {'is a gap' if len(gaps) == 1 else 'are gaps'}"
-    return Recoding(tuple(sorted(numbers.items())), is_ordered, note)
+    return Recoding(kind, tuple(sorted(numbers.items())), tuple(gaps), note=note)
 
 
-def as_scale(
-    table: Summary, labels: Labels, numbers: Mapping[str, float], how: str = ""
-) -> Recoding:
+def as_scale(labels: Labels, numbers: Mapping[str, float], how: str = "") -> Recoding:
     """`numbers` may cover more of the scale than the `labels` of this one column."""
-    number_of = Recoding(tuple(numbers.items()), True).number
+    number_of = Recoding(ReadAs.ORDERED, tuple(numbers.items())).number
     steps = {number_of(label): label for label in labels if np.isfinite(number_of(label))}
     shown = [shortened(" ".join(steps[n].split()), MAX_LABEL_SHOWN) for n in sorted(steps)]
     if len(shown) > MAX_LEVELS_SHOWN:
         shown[2:-1] = ["..."]
-    # The first label is what a sparse matrix does not store.
-    zero = numbers.get(labels[0], 0) if sp.issparse(table.X) else 0
-    shifted = {label: number - zero for label, number in numbers.items()}
-    return with_gaps(labels, shifted, True, f"ordered{how}: {' < '.join(shown)}")
+    return with_gaps(labels, numbers, ReadAs.ORDERED, f"ordered{how}: {' < '.join(shown)}")
 
 
 def _placed(labels: Labels) -> tuple[Placing, list[str]]:

@@ -29,9 +29,7 @@ def shared_scales(table: Summary, found: Findings, report: Reporter) -> Iterator
         ]
         if edited or (arranged and _are_words(answers)):
             steps = steps_of(listings[(edited or arranged)[0]])
-            yield from (
-                Scored(j, as_scale(table, table.labels[j], steps, " as listed")) for j in columns
-            )
+            yield from (Scored(j, as_scale(table.labels[j], steps, " as listed")) for j in columns)
         elif _are_words(answers):
             yield from (Offer(j, order=tuple(orders[1])) for j in columns)
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -11,13 +12,15 @@ from Orange.data import ContinuousVariable, Table, Variable
 
 from ...linalg.arrays import Matrix, dense
 from ...progress import Reporter
-from ..any_table import BLOCK_CELLS
+from .wording import WORDS
 
 Labels = tuple[str, ...]
 
+BLOCK_CELLS = 1_000_000
 VALUES_AT_EACH_END = 10
 TEXT_ROWS = 2000
 SAMPLE_ROWS = 500
+LAST_ROWS = 5  # a spreadsheet may have empty rows or a footnote below its totals
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +28,8 @@ class Summary:
     """A column is an index into `variables`: the features, then the targets, then the metas.
 
     The arrays have an entry for each feature, and describe `X`, the rows below any header rows.
-    `labels` are those of the categorical features, with "" for any that only a header row has.
+    `labels` are those of the categorical features, with "" for any that only a header row has,
+    or only one of the last rows, which are then among the `totals` with that word.
     `texts` are the first filled cells of the text metas.
     """
 
@@ -40,6 +44,7 @@ class Summary:
     n_missing: np.ndarray
     n_values: np.ndarray
     labels: dict[int, Labels]
+    totals: dict[int, str]
     texts: dict[int, Labels]
     values: np.ndarray  # of all features in a row; each one's are from its `start` to its `stop`
     counts: np.ndarray
@@ -109,13 +114,25 @@ def summarize(data: Table, n_header_rows: int, report: Reporter) -> Summary:
     texts: dict[int, Labels] = {}
     table = Summary(
         data, n_header_rows, variables, X, is_numeric, is_whole, low, high, n_missing, n_values,
-        labels, texts, values, counts, start, stop,
+        labels, _take_totals(data, labels), texts, values, counts, start, stop,
     )  # fmt: skip
     for j, meta in enumerate(data.domain.metas, start=len(data.domain.variables)):
         report(1)
         if meta.is_string:
             texts[j] = tuple(filter(None, list(table.cells(j, TEXT_ROWS))[n_header_rows:]))
     return table
+
+
+def _take_totals(data: Table, labels: dict[int, Labels]) -> dict[int, str]:
+    """Among answers, "Total" would be taken for "Totally"."""
+    totals = {}
+    for own, columns in by_labels(labels).items():
+        words = [word for word in own if word.strip().casefold() in WORDS["totals"]]
+        for j, word in product(columns, words):
+            rows = np.flatnonzero(dense(data.X[:, j]).ravel() == own.index(word))
+            if len(rows) == 1 and rows[0] >= len(data) - LAST_ROWS:
+                totals[int(rows[0])], labels[j] = word, tuple(s * (s != word) for s in own)
+    return totals
 
 
 def by_labels(columns: Mapping[int, Labels]) -> dict[Labels, list[int]]:

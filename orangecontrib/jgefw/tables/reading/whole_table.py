@@ -9,12 +9,12 @@ from Orange.data import TimeVariable
 
 from ...linalg.arrays import dense
 from ...progress import Reporter
-from ..notices import Notice, Topic, named
+from ..notices import Notice, Topic, named, quoted
 from .findings import Finding, Findings, Misreading, Together
 from .missing_codes import MAX_RATING
 from .non_measurements import MIN_RISING_SHARE, time_axis
 from .shapes import rank_correlations
-from .summary import SAMPLE_ROWS, Summary, every_nth, filled
+from .summary import LAST_ROWS, SAMPLE_ROWS, Summary, every_nth, filled
 
 DRIFT = (
     "Score the changes from row to row, which Difference in the Timeseries add-on gives. "
@@ -29,7 +29,6 @@ OVERALL_SIZE = Notice(
 
 COLUMNS_READ = 1000
 MIN_ROWS_FOR_TRENDS = 20
-LAST_ROWS = 5  # a spreadsheet may have empty rows or a footnote below its totals
 TOTAL_TOLERANCE = 1e-3
 MIN_SUMMED_CELLS = 3
 
@@ -57,6 +56,9 @@ MIN_SHARE_FOLLOWING = 0.75
 def row_of_totals(table: Summary, found: Findings, report: Reporter) -> Iterator[Finding]:
     X, numeric = table.data.X, found.undecided_numeric(table)
     if X.shape[0] < LAST_ROWS or sp.issparse(X):
+        return
+    for row, word in table.totals.items():
+        yield Misreading(f"Row {row + 1} says {quoted(word)}, which is no answer.", TOTALS)
         return
     known = np.flatnonzero(np.isfinite(X[-LAST_ROWS:, numeric]).any(axis=1))
     if not len(known):
@@ -125,7 +127,7 @@ def overall_size(table: Summary, found: Findings, report: Reporter) -> Iterator[
     """The rows' totals differ, and most columns rise with the total of the others."""
     numeric = found.undecided_numeric(table)
     is_small = len(numeric) < MIN_COLUMNS_FOR_SIZE or table.X.shape[0] < MIN_ROWS_FOR_TRENDS
-    if is_small or found.has(Topic.TRANSPOSED):
+    if is_small or found.recipe.adjust_size or found.has(Topic.TRANSPOSED):
         return
     X = table.sample(every_nth(numeric, COLUMNS_READ))
     # Where numbers can be negative, or are ratings, a row's total is not a size.

@@ -80,6 +80,14 @@ def is_off_scale(label: str) -> bool:
     return is_non_answer(label) or plain_words(label) in WORDS["off_scale"]
 
 
+def is_yes(label: str) -> bool:
+    return in_english(label) in WORDS["affirmative"]
+
+
+def is_no(label: str) -> bool:
+    return in_english(label) in WORDS["denying"]
+
+
 def _plain(label: str) -> str:
     """In lower case, without accents and apostrophes."""
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", re.sub("['\u2019`]", "", label))

@@ -1,9 +1,8 @@
 """Everything that is known about one table so far. Each step replaces the whole."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from Orange.data import Domain, Table, Variable
@@ -11,71 +10,48 @@ from Orange.data import Domain, Table, Variable
 from ...evaluation.holdout import Figure, HeldOutTest
 from ...evaluation.recovery import Recoverable
 from ...evaluation.trials import Halves
-from ...ranking.steering import Mark, Steering
+from ...explanation.groups import Groups
+from ...methods.fitting import Fit, SteeredFit
+from ...ranking.steering import Mark
 from ..notices import Notice
 from ..reading.columns import Columns, joined
-from ..reading.findings import Reading
-from .choice import Choice, Explanation
+from ..recipe import DEFAULTS, Recipe
+from .choice import LATER, Choice, Explanation
+from .focus import Focused
+from .matrix import Scorable
 from .positions import Positions
-from .ranking import FeatureRanking
 from .shared_notes import SharedNote, find_shared_notes
-from .short_form import Scales
 
 SIGNIFICANCE = 0.05
 
 
-@dataclass(frozen=True)
-class Setup:
-    """What a fit depends on, besides the table."""
-
-    include: tuple[str, ...] = ()
-    parameters: Mapping[str, Any] = field(default_factory=dict)
-    exclude: tuple[str, ...] = ()
-    scales: tuple[tuple[str, ...], ...] = ()
-    focus_on: tuple[str, ...] = ()
-    readings: tuple[Reading, ...] = ()
-
-    @property
-    def adjust_for(self) -> Sequence[str]:
-        return self.parameters.get("adjust_for", ())
-
-    def parameters_for(self, data: Table) -> dict[str, Any]:
-        """Without the variables to adjust for that the table lacks."""
-        present = tuple(name for name in self.adjust_for if name in data.domain)
-        others = {name: value for name, value in self.parameters.items() if name != "adjust_for"}
-        return others | {"adjust_for": present} if present else others
-
-
-PLAIN = Setup()
-
-
 @dataclass(frozen=True, eq=False)
 class Tested:
-    """The `figure` of a choice. It `is_validation` if that was made on other rows."""
-
     choice: Choice
     figure: Figure | None
-    is_validation: bool
 
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
     """Arrays and lists have an entry per feature of `data`, with NaN where there is no value.
 
-    The verdict's `p_value` comes with the ranking, and with it `recoverable`, unless the columns
-    look unrelated. The `test` and what was `tested` come later, and may be of an earlier choice.
+    It was read and fitted by the `recipe`. The verdict's `p_value` comes with the fit, and so does
+    `recoverable`, unless the columns look unrelated. `steered` is the latest that could be worked
+    out. The `test` and what was `tested` come later, and may be of an earlier choice.
     """
 
     data: Table
-    setup: Setup = PLAIN
-    columns: Columns | None = None
-    positions: Positions | None = None
+    recipe: Recipe = DEFAULTS
     refusal: Notice | None = None
-    ranking: FeatureRanking | None = None
+    columns: Columns = LATER
+    positions: Positions | None = None
+    matrix: Scorable = LATER
+    fit: Fit = LATER
+    steered: SteeredFit = LATER
     p_value: float = 0.0
+    halves: Halves = LATER
     recoverable: Recoverable | None = None
-    choice: Choice | None = None
-    halves: Halves | None = None
+    choice: Choice = LATER
     test: HeldOutTest | None = None
     tested: Tested | None = None
 
@@ -86,6 +62,40 @@ class Analysis:
     @property
     def kept(self) -> list[int]:
         return self.choice.kept if self.choice else []
+
+    @property
+    def is_ranked(self) -> bool:
+        return bool(self.choice and self.choice.steered)
+
+    @property
+    def groups(self) -> Groups:
+        return self.steered.groups
+
+    @property
+    def focused(self) -> Focused | None:
+        """The focus that was asked for, once enough rows are known to go by it."""
+        return self.choice.focus if self.is_ranked and self.steered.steering.focus else None
+
+    @property
+    def status(self) -> np.ndarray:
+        """Of each used feature."""
+        return self.fit.screening.status[: len(self.columns.used)]
+
+    @property
+    def scores(self) -> np.ndarray:
+        return self.columns.per_feature(self.steered.ordering.scores)
+
+    @cached_property
+    def ranks(self) -> np.ndarray:
+        ranks = np.full(len(self.variables), np.nan)
+        if self.is_ranked:
+            ranks[self.choice.order] = 1 + np.arange(len(self.choice.order))
+        return ranks
+
+    @property
+    def themes(self) -> np.ndarray:
+        themes = self.choice.key.themes.of
+        return self.columns.per_feature(np.where(themes < 0, np.nan, themes))
 
     @cached_property
     def notes(self) -> list[str]:
@@ -101,14 +111,10 @@ class Analysis:
 
     def _notes_but(self, shared: set[int]) -> list[str]:
         """How a feature is read comes last, since a long order would hide the rest."""
-        notes = (
-            [*self.choice.notes]
-            if self.choice and self.choice.notes
-            else [""] * len(self.variables)
-        )
-        if columns := self.columns:
-            for j, note in columns.notes.items():
-                notes[j] = joined(notes[j], columns.remarks.get(j) if j in shared else note)
+        notes = [*(self.choice and self.choice.notes or [""] * len(self.variables))]
+        remarks, how = (self.columns.remarks, self.columns.how) if self.columns else ({}, {})
+        for j in {*remarks, *how}:
+            notes[j] = joined(notes[j], remarks.get(j), None if j in shared else how.get(j))
         return notes
 
     @property
@@ -116,17 +122,13 @@ class Analysis:
         return self.choice.explanation if self.choice else None
 
     @property
-    def scales(self) -> Scales:
-        return self.explanation.scales if self.explanation else Scales()
-
-    @property
     def is_short_form(self) -> bool:
         """A focus has its own first line, however the features are kept."""
-        return self.scales.is_short_form and not (self.ranking and self.ranking.asked)
+        return self.is_ranked and self.choice.scales.is_short_form and not self.choice.focus
 
     @property
     def obstacle(self) -> Notice | None:
-        """Why nothing is ranked: the table cannot be fitted, or the steering cannot be followed."""
+        """Why nothing is ranked: the table cannot be fitted, or the recipe cannot be followed."""
         return self.refusal or (self.choice.refusal if self.choice else None)
 
     @property
@@ -135,7 +137,7 @@ class Analysis:
 
     @property
     def is_checked(self) -> bool:
-        return bool(self.ranking and self.test and self.ranking.steered_fit is self.test.steered)
+        return bool(self.test and self.steered is self.test.steered)
 
     @property
     def is_tested(self) -> bool:
@@ -148,24 +150,23 @@ class Analysis:
     @property
     def staying(self) -> np.ndarray | None:
         """The share of each group that stays together, once these groups have been checked."""
-        test, ranking = self.test, self.ranking
-        return test.staying if test and ranking and ranking.groups is test.steered.groups else None
+        return self.test.staying if self.test and self.groups is self.test.steered.groups else None
 
     @cached_property
     def stability(self) -> np.ndarray:
         """Of the kept features alone, and not of those that are kept whatever the rows."""
         stability = np.full(len(self.variables), np.nan)
-        if self.ranking and self.test and self.is_checked:
-            kept = self.ranking.fitted(self.kept)
-            stability[self.ranking.features(kept)] = self.test.rankings.stability(kept)[kept]
-            stability[list(self.ranking.steering.marked(Mark.ALWAYS))] = np.nan
+        if self.test and self.is_checked and self.is_ranked:
+            kept = self.columns.fitted(self.kept)
+            stability[self.columns.features(kept)] = self.test.rankings.stability(kept)[kept]
+            stability[[j for j, mark in self.choice.marks.items() if mark == Mark.ALWAYS]] = np.nan
         return stability
 
-    def answers(self, steering: Steering) -> bool:
-        return self.choice is not None and self.choice.steering == steering
+    def answers(self, recipe: Recipe) -> bool:
+        return self.choice is not None and self.choice.recipe == recipe
 
     def with_choice(self, choice: Choice) -> "Analysis":
-        return replace(self, ranking=choice.ranking or self.ranking, choice=choice)
+        return replace(self, steered=choice.steered or self.steered, choice=choice)
 
     def with_test(self, test: HeldOutTest) -> "Analysis":
         return self if self.is_checked else replace(self, test=test)

@@ -1,20 +1,19 @@
 """The answers in some features and how each is scored, for the user to see and to change."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 from Orange.data import Variable
 
 from ...linalg.arrays import dense, even_sample
 from ..reading.cell_numbers import read_cell
 from ..reading.columns import Columns
-from ..reading.findings import ReadAs, Reading
-from ..reading.recoding import Retyped, canonical
+from ..reading.recoding import canonical, labeled
 from ..reading.scales import steps_of
 from ..reading.wording import is_off_scale, naturally_sorted
+from ..recipe import ReadAs, Reading
 from .shared_notes import read_alike
 
 MAX_ANSWERS = 100
@@ -39,11 +38,10 @@ class Answers:
     @classmethod
     def of(cls, columns: Columns, features: Sequence[int]) -> "Answers":
         counts, numbers = Counter[str](), dict[str, float]()
-        for j in features:
-            counts.update(own := _counts(columns, _as_in_the_file(columns, j)))
-            number_of = _reading(columns, j)[1]
-            numbers |= {answer: number_of(answer) for answer in own.keys() - {"", *numbers}}
-        n_blank, kind = counts.pop("", 0), _reading(columns, features[0])[0]
+        for column in columns.schema.part(features):
+            counts.update(own := _counts(columns, column.variable))
+            numbers |= {s: column.recoding.number(s) for s in own.keys() - {"", *numbers}}
+        n_blank, kind = counts.pop("", 0), columns.schema[features[0]].recoding.kind
         offer, order = columns.offers.get(features[0]), naturally_sorted(counts)
         if offer and offer.order:
             order = [*offer.order, *(answer for answer in order if answer not in offer.order)]
@@ -92,16 +90,13 @@ class Answers:
             numbers = dict.fromkeys(order if kind is ReadAs.TICKS else steps, 1.0)
         return replace(self, kind=kind, order=order, numbers=numbers, missing=missing)
 
-    def saved(self, readings: Sequence[Reading], names: Sequence[str]) -> list[Reading]:
-        """With this reading for these features. Missing values that it has not seen stay so."""
+    def reading(self, name: str, readings: Sequence[Reading]) -> Reading:
+        """For this feature. What was called missing before and is not in this table stays so."""
         seen = {*map(canonical, self.counts)}
-        before = {name: missing for name, _, _, missing in readings}
-        steps = [s for s in self.order if s not in self.missing] * (self.kind is ReadAs.ORDERED)
-        own: list[Reading] = []
-        for name in names:
-            unseen = [s for s in before.get(name, ()) if canonical(s) not in seen]
-            own.append((name, self.kind.value, steps, sorted({*self.missing, *unseen})))
-        return [*(reading for reading in readings if reading[0] not in names), *own]
+        before = (answer for own in readings if own.column == name for answer in own.missing)
+        missing = sorted({*self.missing, *(s for s in before if canonical(s) not in seen)})
+        steps = [s for s in self.order if s not in self.missing and self.kind is ReadAs.ORDERED]
+        return Reading(name, self.kind, tuple(steps), tuple(missing))
 
 
 def sharing_answers(columns: Columns, j: int) -> tuple[list[int], bool]:
@@ -110,7 +105,7 @@ def sharing_answers(columns: Columns, j: int) -> tuple[list[int], bool]:
     The second value says which of the two they are.
     """
     alike = next((own for own in read_alike(columns) if j in own), [])
-    if len(alike) > 1 and (j in columns.recodings or j in columns.offers):
+    if len(alike) > 1 and (columns.schema[j].recoding.note or j in columns.offers):
         return [j, *(k for k in alike if k != j)], True
     variables, X = columns.data.domain.attributes, columns.data.X
     others = [j, *(k for k in columns.used[:_MAX_COMPARED].tolist() if k != j)]
@@ -125,30 +120,10 @@ def sharing_answers(columns: Columns, j: int) -> tuple[list[int], bool]:
     ], False
 
 
-def _reading(columns: Columns, j: int) -> tuple[ReadAs, Callable[[str], float]]:
-    feature, recoding = columns.data.domain.attributes[j], columns.recodings.get(j)
-    if recoding and recoding.is_tick_box:
-        return ReadAs.TICKS, lambda _: 1
-    if recoding:
-        return ReadAs.ORDERED if recoding.ordered else ReadAs.CATEGORIES, recoding.number
-    if feature.is_discrete:
-        return ReadAs.CATEGORIES, lambda _: 0
-    how = feature.compute_value
-    read = how.read if isinstance(how, Retyped) else read_cell
-    return ReadAs.NUMBERS, lambda answer: read(answer)[1]
-
-
-def _as_in_the_file(columns: Columns, j: int) -> Variable:
-    return columns.source.domain[columns.data.domain.attributes[j].name]
-
-
 def _counts(columns: Columns, variable: Variable) -> Counter[str]:
     """A blank is ""."""
-    cells = pd.Series(columns.source.get_column(variable)[columns.n_header_rows :])
+    places, labels = labeled(variable, columns.source.get_column(variable)[columns.n_header_rows :])
     counts: Counter[str] = Counter()
-    for cell, count in cells.value_counts(dropna=False).items():
-        if pd.isna(cell) or variable.is_string:
-            counts["" if pd.isna(cell) or cell == "?" else str(cell).strip()] += count
-        else:
-            counts[variable.values[int(cell)] if variable.is_discrete else f"{cell:.15g}"] += count
+    for place, count in zip(*np.unique(places, return_counts=True), strict=True):
+        counts[labels[place]] += int(count)
     return counts

@@ -1,12 +1,9 @@
 """The columns in focus, which may be features, targets or metas, and may be mostly gaps."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
-from Orange.data import DiscreteVariable, Variable
 
 from ...explanation.asking import most_telling
 from ...methods.fitting import Fit
@@ -15,49 +12,32 @@ from ...ranking.layout import on_sphere
 from ...ranking.steering import Steering
 from ..notices import Unusable, named, quoted
 from ..reading.columns import Columns
-from .matrix import Scorable
-from .nuisance import Appended, coding
-
-Answers = dict[float, str] | None
+from ..reading.given import unscored_column
+from ..reading.schema import Column, Role, Schema
+from ..recipe import Recipe
 
 N_TO_CHECK = 200
 
 
 @dataclass(frozen=True, eq=False)
 class Focused:
-    """The sentences speak of the first column, which the `reader` gives for any table.
+    """The sentences speak of the first `column`.
 
     `to_check` are rows of the table. If too few are known to go by, `lack` says so.
     """
 
     focus: Focus
-    reader: Appended
+    column: Column
     to_check: np.ndarray = field(default_factory=lambda: np.empty(0, dtype=int))
     lack: str = ""
-
-    @property
-    def name(self) -> str:
-        return self.reader.variables[0][0].name
-
-    @cached_property
-    def classes(self) -> Answers:
-        """What the codes stand for, if they are not numbers."""
-        codes = self.reader.variables[0][1]
-        return {number: label for label, number in codes.numbers} if codes else None
-
-    @cached_property
-    def target(self) -> Variable:
-        own = self.reader.variables[0][0]
-        classes = list((self.classes or {}).values())
-        return own if own.is_primitive() else DiscreteVariable(own.name, classes)
 
     @cached_property
     def known(self) -> Known:
         """In the scored rows."""
-        return Known(self.focus.values[:, 0], self.classes is not None)
+        return Known(self.focus.values[:, 0], self.column.recoding.is_categorical)
 
     def label(self, value: float) -> str:
-        return self.classes[value] if self.classes else f"{value:g}"
+        return self.column.classes.get(value, f"{value:g}")
 
     def planned(self, fit: Fit, rows: np.ndarray) -> "Focused":
         """With what to find out next. The fit is of these `rows` of the table."""
@@ -72,43 +52,24 @@ class Focused:
         try:
             fit.cases(Steering(focus=self.focus))
         except TooFewKnown as error:
-            return replace(
-                planned, lack=f"{error.args[0].format(quoted(self.name))} {error.args[1]}"
-            )
+            lack, cure, _ = error.args
+            return replace(planned, lack=f"{lack.format(quoted(self.column.name))} {cure}")
         return planned
 
 
-def read_focus(columns: Columns, matrix: Scorable, names: Sequence[str]) -> Focused:
-    data = columns.data
+def read_focus(columns: Columns, rows: np.ndarray, recipe: Recipe) -> Focused:
+    data, names = columns.data, recipe.focus_on
+    if both := [name for name in names if name in recipe.adjusted_in(data.domain)]:
+        raise Unusable(
+            f"{named(both)} is in focus, but its effect is also taken out.",
+            "Remove it from Adjust for, or choose another column under Aim.",
+        )
     if absent := [name for name in names if name not in data.domain]:
         raise Unusable(
             f"The table has no {named(absent)} to focus on.", "Choose another under Aim."
         )
-    if scored := [name for name in names if data.domain.index(name) in columns.used]:
+    if scored := [name for name in names if name in columns.scored.places]:
         raise Unusable(f"The table must be analyzed again without {named(scored)}.", "Press Apply.")
-    read = Appended(tuple((data.domain[name], coding(data, data.domain[name])) for name in names))
-    values = read(np.empty((len(matrix.rows), 0)), data, matrix.rows)
-    return Focused(Focus(values, np.array(read.categorical)), Appended(read.variables[:1]))
-
-
-def answers_of(matrix: Scorable, i: int) -> Answers:
-    """What the codes of a scored column stand for, if it is categorical."""
-    if not matrix.categorical[i]:
-        return None
-    recoding = dict(matrix.reader.recodings).get(i)
-    if recoding is None:
-        return dict(enumerate(matrix.reader.variables[i].values))
-    if recoding.is_tick_box:
-        return {0: "blank", 1: "ticked"}
-    return {number: label for label, number in recoding.numbers}
-
-
-@contextmanager
-def refusing_by_name(names: Sequence[str]) -> Iterator[None]:
-    try:
-        yield
-    except TooFewKnown as error:
-        lack, cure, column = error.args
-        raise Unusable(
-            lack.format(quoted(names[column])), f"{cure} Or choose another column under Aim."
-        ) from error
+    schema = Schema(tuple(unscored_column(data, name, Role.IN_FOCUS, recipe) for name in names))
+    values = np.column_stack([column.read(data)[rows] for column in schema])
+    return Focused(Focus(values, schema.categorical), schema[0])

@@ -2,19 +2,19 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import count
 
 import numpy as np
 from Orange.data.util import get_unique_names, get_unique_names_duplicates
 
 from ...explanation.themes import Themes, given_themes
-from ...methods.fitting import SteeredFit
-from ..reading.wording import WORDS, in_english
-from .focus import answers_of
-from .matrix import Scorable
+from ...methods.fitting import Fit, SteeredFit
+from ..reading.schema import Schema
+from ..reading.wording import is_yes
+from ..recipe import OwnTheme
 
-# A name, the members by which a theme that was found is known, the items that were moved there, and
-# the signs that a few items had. Without a name, the items are in no theme. Saved in workflows.
-OwnTheme = tuple[str | None, Sequence[str], Sequence[str], Sequence[tuple[str, int]]]
+Edits = tuple[OwnTheme, ...]
 _N_ANCHORS = 5
 NEW_THEME, NO_THEME = -2, -1
 
@@ -28,106 +28,119 @@ class Key:
 
     themes: Themes
     own: tuple[OwnTheme, ...]
-    unthemed: Sequence[str]
+    unthemed: tuple[str, ...]
     lost: Sequence[str]
-    names: Sequence[str]
+    schema: Schema
 
     @classmethod
-    def of(cls, steered: SteeredFit, matrix: Scorable, saved: Sequence[OwnTheme]) -> "Key":
-        found, unit = steered.themes, steered.fit.prepared.unit
-        names = [variable.name for variable in matrix.reader.variables]
-        places = {names[i]: i for i in unit.variables.tolist() if i < len(names)} if saved else {}
-        members = ([names[i] for i in found.members(t)] for t in range(len(found.sizes)))
-        own: list[OwnTheme] = [("", items, (), ()) for items in members]
-        of, unthemed = found.of.copy(), list[str]()
-        for name, known_by, moved, anchors in saved:
-            theme = NO_THEME if name is None else _same_theme(own, known_by)
-            if name is None:
-                unthemed += moved
+    def of(cls, steered: SteeredFit, schema: Schema, saved: Sequence[OwnTheme]) -> "Key":
+        found, prepared = steered.themes, steered.fit.prepared
+        members = (found.members(theme).tolist() for theme in range(len(found.sizes)))
+        own = [OwnTheme(known_by=tuple(schema[i].name for i in items)) for items in members]
+        of, unthemed = found.of.copy(), tuple[str, ...]()
+        for entry in saved:
+            theme = NO_THEME if entry.name is None else _same_theme(own, entry.known_by)
+            if entry.name is None:
+                unthemed += entry.moved
             elif theme == len(own):
-                own.append((name, known_by, moved, anchors))
+                own.append(entry)
             else:
-                own[theme] = name, own[theme][1], moved, anchors
-            of[[places[item] for item in moved if item in places]] = theme
+                own[theme] = replace(entry, known_by=own[theme].known_by)
+            places = [schema.places[item] for item in entry.moved if item in schema.places]
+            of[np.intersect1d(places, prepared.unit.variables).astype(int)] = theme
         present = np.unique(of[of >= 0])
-        lost = [name for t, (name, *_) in enumerate(own) if name and t not in present]
+        lost = [entry.name for t, entry in enumerate(own) if entry.name and t not in present]
         if not np.array_equal(of, found.of):
-            given = given_themes(unit, np.where(of < 0, -1, present.searchsorted(of)))
+            given = given_themes(prepared.unit, np.where(of < 0, -1, present.searchsorted(of)))
             found = replace(given, may_be_more=found.may_be_more)
         own = [own[theme] for theme in present]
         signs = found.sign.copy()
-        for i, code in steered.fit.prepared.indicated.items():
-            signs[i] *= 1 if not signs[i] or code == higher_answer(matrix, i) else -1
-        for theme, (*_, anchors) in enumerate(own):
+        for i, code in prepared.indicated.items():
+            signs[i] *= 1 if not signs[i] or code == higher_answer(steered.fit, schema, i) else -1
+        for theme, entry in enumerate(own):
             if len(items := np.flatnonzero((found.of == theme) & (signs != 0))):
-                as_saved = sum(dict(anchors).get(names[i], 0) * signs[i] for i in items)
-                first = min(items, key=names.__getitem__)
+                as_saved = sum(dict(entry.signs).get(schema[i].name, 0) * signs[i] for i in items)
+                first = min(items, key=lambda i: schema[i].name)
                 signs[items] *= np.sign(as_saved or signs[items].sum() or signs[first])
-        return cls(replace(found, sign=signs), tuple(own), unthemed, lost, names)
+        return cls(replace(found, sign=signs), tuple(own), unthemed, lost, schema)
 
-    @property
+    @cached_property
     def labels(self) -> list[str]:
-        """Each theme's name, or else its number."""
-        return get_unique_names_duplicates([n or str(t + 1) for t, (n, *_) in enumerate(self.own)])
-
-    @property
-    def titles(self) -> list[str]:
-        pairs = zip(self.labels, self.own, strict=True)
+        """Each theme's name, or else its number, unless a frozen theme has that."""
+        taken = {entry.name for entry in self.own}
+        numbers = [str(theme + 1) for theme in range(len(self.own))]
+        spare = (str(n) for n in count(len(numbers) + 1) if str(n) not in taken)
+        pairs = zip(self.own, numbers, strict=True)
         return get_unique_names_duplicates(
-            [label if own[0] else f"Theme {label}" for label, own in pairs]
+            [entry.name or (next(spare) if n in taken else n) for entry, n in pairs]
         )
 
-    def renamed(self, theme: int, name: str) -> list[OwnTheme]:
+    @cached_property
+    def titles(self) -> list[str]:
+        titles = [f"Theme {label}" if label.isdecimal() else label for label in self.labels]
+        return get_unique_names_duplicates(titles)
+
+    def typical(self, steered: SteeredFit, count: int) -> np.ndarray:
+        """So many of each theme, as columns of the fit."""
+        return self.themes.most_typical(count, steered.steering, ~steered.fit.screening.fitted)
+
+    def renamed(self, theme: int, name: str) -> Edits:
         """An empty name takes the theme's away."""
         name, others = " ".join(name.split()), np.delete(self.titles, theme).tolist()
         name = "" if name in ("", f"Theme {theme + 1}") else get_unique_names(others, name)
-        own = [(name, *entry[1:]) if t == theme else entry for t, entry in enumerate(self.own)]
+        own = [
+            replace(entry, name=name) if t == theme else entry for t, entry in enumerate(self.own)
+        ]
         return self._saved(own, self.unthemed)
 
-    def turned(self, theme: int) -> list[OwnTheme]:
+    def turned(self, theme: int) -> Edits:
         return self._saved(self.own, self.unthemed, turned=theme)
 
-    def moved(self, items: Collection[str], to: int) -> list[OwnTheme]:
+    def moved(self, items: Collection[str], to: int) -> Edits:
         """To one of the themes, to a NEW_THEME, or to NO_THEME."""
 
-        def after(moved: Sequence[str], theme: int) -> list[str]:
-            return [item for item in moved if item not in items] + [*items] * (theme == to)
+        def after(moved: Sequence[str], theme: int) -> tuple[str, ...]:
+            return *(item for item in moved if item not in items), *(items if theme == to else ())
 
-        own = [
-            (n, known, after(moved, t), signs)
-            for t, (n, known, moved, signs) in enumerate(self.own)
-        ]
-        return self._saved(
-            [*own, ("", (), after((), NEW_THEME), ())], after(self.unthemed, NO_THEME)
-        )
+        own = [replace(entry, moved=after(entry.moved, t)) for t, entry in enumerate(self.own)]
+        own.append(OwnTheme(moved=after((), NEW_THEME)))
+        return self._saved(own, after(self.unthemed, NO_THEME))
+
+    def pinned(self, kept: Collection[str]) -> Edits:
+        """So that in any table these items form the same scales, under the same names."""
+        own = []
+        for theme, (entry, label) in enumerate(zip(self.own, self.labels, strict=True)):
+            items = (self.schema[i].name for i in self.themes.members(theme))
+            moved = dict.fromkeys([*entry.moved, *(item for item in items if item in kept)])
+            own.append(replace(entry, name=label, moved=tuple(moved)))
+        return self._saved(own, self.unthemed)
 
     def _saved(
-        self, own: Sequence[OwnTheme], unthemed: Sequence[str], turned: int | None = None
-    ) -> list[OwnTheme]:
+        self, own: Sequence[OwnTheme], unthemed: tuple[str, ...], turned: int | None = None
+    ) -> Edits:
         """The themes that were ever changed, with their directions. Lost names are forgotten."""
-        saved: list[OwnTheme] = [(None, [], [*unthemed], [])] * bool(unthemed)
-        for theme, (name, known_by, moved, anchors) in enumerate(own):
-            if name or moved or anchors or theme == turned:
+        saved = [OwnTheme(None, moved=unthemed)] if unthemed else []
+        for theme, entry in enumerate(own):
+            if entry.is_changed or theme == turned:
                 signs = self.themes.sign * (-1 if theme == turned else 1)
-                anchors = [
-                    (self.names[i], int(signs[i])) for i in self.themes.members(theme)[:_N_ANCHORS]
-                ]
-                saved.append((name, [*known_by], [*moved], anchors))
-        return saved
+                items = [(self.schema[i].name, int(signs[i])) for i in self.themes.members(theme)]
+                moved = (item for item in items[_N_ANCHORS:] if item[0] in entry.moved)
+                saved.append(replace(entry, signs=(*items[:_N_ANCHORS], *moved)))
+        return tuple(saved)
 
 
-def higher_answer(matrix: Scorable, i: int) -> float:
-    """The code of a yes, or else of the answer that sorts last, whichever is commoner."""
-    answers = answers_of(matrix, i) or {}
+def higher_answer(fit: Fit, schema: Schema, i: int) -> float:
+    """The code of a yes, or else of the answer that sorts last."""
+    answers = schema[i].classes
     if len(answers) > 2:
-        answers = {code: text for code, text in answers.items() if (matrix.X[:, i] == code).sum()}
-    return max(answers, key=lambda c: (in_english(answers[c]) in WORDS["affirmative"], answers[c]))
+        answers = {code: text for code, text in answers.items() if (fit.X[:, i] == code).sum()}
+    return max(answers, key=lambda code: (is_yes(answers[code]), answers[code]))
 
 
 def _same_theme(own: Sequence[OwnTheme], known_by: Sequence[str]) -> int:
     """The unclaimed theme that shares most of its members with these, or else the next number."""
-    for theme, (name, members, moved, anchors) in enumerate(own):
-        is_same = 2 * len({*members} & {*known_by}) > len({*members, *known_by})
-        if is_same and not (name or moved or anchors):
+    for theme, entry in enumerate(own):
+        is_same = 2 * len({*entry.known_by} & {*known_by}) > len({*entry.known_by, *known_by})
+        if is_same and not entry.is_changed:
             return theme
     return len(own)

@@ -1,6 +1,5 @@
 """The matrix that a selector gets: the used columns, as they were read, in the rows with values."""
 
-from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,13 +8,12 @@ import scipy.sparse as sp
 from Orange.data import Table
 
 from ...linalg.arrays import even_sample
-from ...methods.jgefw import JGEFW
 from ...preparation.limits import TooLarge
+from ...ranking.steering import Mark
 from ..any_table import rows_with_values
 from ..notices import Notice, Unusable, counted, named, quoted
 from ..reading.columns import Columns
-from ..reading.recoding import Recoding
-from .reader import Reader
+from ..recipe import DEFAULTS, ReadAs, Recipe
 
 MIN_DISTINCT_ROWS = 4
 FEW_ROWS = 20
@@ -24,23 +22,16 @@ _ROWS_GLANCED_AT = 30
 
 @dataclass(frozen=True, eq=False)
 class Scorable:
-    """The used columns without the empty rows. `X` may be the table's own array: do not write.
-
-    `reader(table)` gives the same columns, recoded the same way, for all rows of any table.
-    """
+    """The scored columns in the `rows` that are not empty. `X` may be the table's own array."""
 
     X: Any
-    categorical: np.ndarray
     rows: np.ndarray
     notices: tuple[Notice, ...]
-    reader: Reader
 
 
-def refuse_if_too_large(
-    data: Table, parameters: Mapping[str, Any], unscored: Collection[str] = ()
-) -> None:
+def refuse_if_too_large(data: Table, recipe: Recipe = DEFAULTS) -> None:
     """Before the table is read. Of a dense one, only features that vary in a few rows count."""
-    X, selector = data.X, JGEFW(**parameters)
+    X, unscored = data.X, recipe.marked(Mark.EXCLUDE)
     if sp.issparse(X):
         n_features, n_stored = X.shape[1], X.nnz
     else:
@@ -48,7 +39,7 @@ def refuse_if_too_large(
         low, high = (end.reduce(some, initial=np.nan) for end in (np.fmin, np.fmax))
         n_features, n_stored = np.count_nonzero(low < high), None
     try:
-        selector.check_size(X.shape[0], n_features - len(unscored), n_stored)
+        recipe.selector().check_size(X.shape[0], n_features - len(unscored), n_stored)
     except TooLarge as error:
         raise Unusable(str(error)) from error
 
@@ -56,20 +47,17 @@ def refuse_if_too_large(
 def to_matrix(columns: Columns) -> Scorable:
     data, used = columns.data, columns.used
     _check_columns(columns)
-    variables = tuple(data.domain.attributes[j] for j in used)
-    recodings = {
-        i: columns.recodings[j] for i, j in enumerate(used.tolist()) if j in columns.recodings
-    }
-    reader = Reader(variables, tuple(recodings.items()))
-    X = reader.recode(data.X if len(used) == data.X.shape[1] else data.X[:, used], data)
-    rows = _rows_to_score(columns, X, recodings)
+    X = columns.scored.read(data)
+    features = X if X.shape[1] == len(used) else X[:, : len(used)]
+    rows = _rows_to_score(columns, features)
     if len(rows) < len(data):
         X = X[rows]
+        features = X[:, : len(used)]
     n_empty = len(data) - columns.n_header_rows - len(rows)
-    has_gaps = recodings or columns.n_missing[used].any()
+    has_gaps = columns.how or columns.n_missing[used].any()
 
     notices = []
-    n_distinct = _count_distinct_rows(X, FEW_ROWS)
+    n_distinct = _count_distinct_rows(features, FEW_ROWS)
     if n_distinct < MIN_DISTINCT_ROWS:
         raise Unusable(
             f"Too few rows differ: the table has {counted(n_distinct, 'distinct row')}, "
@@ -78,7 +66,7 @@ def to_matrix(columns: Columns) -> Scorable:
     if n_distinct < FEW_ROWS:
         text = f"The table has only {n_distinct} distinct rows, which tell features apart poorly."
         notices.append(Notice("warning", text))
-    if has_gaps and (n_gaps := (X != X).sum()):
+    if has_gaps and (n_gaps := (features != features).sum()):
         text = (
             f"Gaps ({counted(n_gaps, 'cell')}) were filled for the ranking; the output keeps them."
         )
@@ -88,16 +76,14 @@ def to_matrix(columns: Columns) -> Scorable:
         notices.append(Notice("information", text))
     if n_empty:
         notices.append(Notice("information", f"Scoring skipped {counted(n_empty, 'empty row')}."))
-    categorical = np.array([variable.is_discrete for variable in variables])
-    categorical[list(recodings)] = [not recoding.ordered for recoding in recodings.values()]
-    return Scorable(X, categorical, rows, tuple(notices), reader)
+    return Scorable(X, rows, tuple(notices))
 
 
-def _rows_to_score(columns: Columns, X: Any, recodings: Mapping[int, Recoding]) -> np.ndarray:
+def _rows_to_score(columns: Columns, X: Any) -> np.ndarray:
     n_missing = columns.n_missing
     rows = np.arange(columns.n_header_rows, X.shape[0])
-    n_ticks = sum(recoding.is_tick_box for recoding in recodings.values())
-    if not n_ticks and (recodings or n_missing[columns.used].all()):
+    n_ticks = sum(columns.schema[j].recoding.kind == ReadAs.TICKS for j in columns.how)
+    if not n_ticks and (columns.how or n_missing[columns.used].all()):
         return np.intersect1d(rows, rows_with_values(X), assume_unique=True)
     if n_ticks < X.shape[1] and n_missing.all():  # a blank line is not a row without ticks
         return np.intersect1d(rows, rows_with_values(columns.data.X), assume_unique=True)

@@ -1,22 +1,27 @@
-"""A rule as one of Orange's own models, which Predictions, Save Model and Nomogram take."""
+"""A result as one of Orange's own models, which Predictions, Save Model and Nomogram take."""
 
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from Orange.classification.logistic_regression import LogisticRegressionClassifier
-from Orange.data import ContinuousVariable, Domain, Table, Variable
+from Orange.data import ContinuousVariable, Domain, Instance, Table, Variable
 from Orange.data.table import DomainTransformationError
 from Orange.data.util import get_unique_names_duplicates
 from Orange.preprocess.impute import ReplaceUnknowns
 from Orange.preprocess.transformation import Indicator
 from Orange.regression.linear import LinearModel
+from scipy.special import softmax
 
+from ...explanation.predictor import Linear
 from ...linalg.arrays import dense
 from ...stored import Stored
-from ..notices import listed, named
-from .rule import Rule
+from ..any_table import as_table
+from .predictors import Rule
+from .result import Result
+from .terms import Term, terms_of
 
 _STAND_IN_ROWS = 200
 
@@ -25,19 +30,38 @@ _STAND_IN_ROWS = 200
 class RuleModel(Stored):
     """Only these fields are pickled, so a saved model depends on no release of scikit-learn."""
 
-    rule: Rule
+    result: Result
     target: Variable
     name: str = "JGEFW"
 
+    @property
+    def rule(self) -> Rule:
+        rule = self.result.guess or self.result.groups
+        assert isinstance(rule, Rule)
+        return rule
+
+    @cached_property
+    def terms(self) -> list[Term]:
+        return terms_of(self.rule)
+
+    @cached_property
+    def linear(self) -> Linear:
+        """Of the features in `domain`."""
+        numbers = (term for term in self.terms if term.variable.is_continuous)
+        intercepts = self.rule.linear.intercepts - sum(t.usual * t.points[0] for t in numbers)
+        return Linear(
+            np.vstack([t.points for t in self.terms]), intercepts, self.rule.linear.classes
+        )
+
     @cached_property
     def original_domain(self) -> Domain:
-        return Domain([term.variable for term in self.rule.terms], self.target)
+        return Domain([term.variable for term in self.terms], self.target)
 
     @cached_property
     def domain(self) -> Domain:
         """Derived as Orange's own learners derive theirs, since Nomogram follows that back."""
         columns: list[tuple[Variable, float]] = []
-        for term in self.rule.terms:
+        for term in self.terms:
             own = term.variable
             if own.is_continuous:
                 columns.append((own, term.usual))
@@ -47,33 +71,31 @@ class RuleModel(Stored):
         names = get_unique_names_duplicates([self.target.name, *(v.name for v, _ in columns)])
         pairs = zip(names[1:], columns, strict=True)
         features = [ContinuousVariable(n, compute_value=ReplaceUnknowns(*c)) for n, c in pairs]
-        return Domain(features, self.target)
+        return Domain(features, _with_unknown(self.target))
 
     @cached_property
     def original_data(self) -> Table:
         """Made-up rows with the range and the usual value of each feature, for Nomogram's axes."""
-        terms, classes = self.rule.terms, self.rule.classes
-        y = np.zeros(1) if classes is None else classes
+        y = np.zeros(1) if self.linear.classes is None else self.linear.classes
         y = np.resize(y, max(_STAND_IN_ROWS, len(y)))
-        X = np.tile([term.usual for term in terms], (len(y), 1))
-        X[:2] = np.transpose([term.span for term in terms])
+        X = np.tile([term.usual for term in self.terms], (len(y), 1))
+        X[:2] = np.transpose([term.span for term in self.terms])
         return Table.from_numpy(self.original_domain, X, y)
 
-    def data_to_model_domain(self, data: Table, *_: Any, **__: Any) -> Table:
-        if data.domain.attributes == self.domain.attributes:
-            return data
-        columns, lacking = self.rule.read(data, at_least=1)
-        if lacking:
-            raise DomainTransformationError(
-                f"The model needs {named(lacking)}, which this table lacks, or has mostly empty or "
-                "unreadable. Give it the kept features under their names, written as before."
-            )
-        return Table.from_numpy(self.domain, columns, np.full(len(data), np.nan))
+    def predict(self, X: Any) -> Any:
+        return self._answers(self.linear.scores(dense(X)))
 
-    def get_backmappers(self, data: Table) -> Any:
-        """Orange would refuse a table that has a target of its own, as one with groups may."""
-        is_own = [target.name for target in data.domain.class_vars] == [self.target.name]
-        return super().get_backmappers(data) if is_own else (None, [])  # type: ignore[misc]
+    def _answers(self, totals: np.ndarray) -> Any:
+        return totals[:, 0]
+
+    def _totals(self, table: Table) -> np.ndarray:
+        if table.domain.attributes == self.domain.attributes:
+            return self.linear.scores(dense(table.X))
+        if grave := [change.sentence for change in self.result.check(table) if change.is_grave]:
+            raise DomainTransformationError(
+                f"{' '.join(grave[:3])} Give the model its columns as they were at first."
+            )
+        return self.rule.totals(self.rule.read(table))
 
     def __repr__(self) -> str:
         return f"{self.name} model of {self.target.name}"
@@ -84,29 +106,30 @@ class RuleModel(Stored):
 class Classifier(RuleModel, LogisticRegressionClassifier):
     @property
     def coefficients(self) -> np.ndarray:
-        return _as_in_scikit_learn(self.rule.slopes.T)
+        return _as_in_scikit_learn(self.linear.slopes.T)
 
     @property
     def intercept(self) -> np.ndarray:
-        return _as_in_scikit_learn(self.rule.intercepts)
-
-    def predict(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
-        assert self.rule.classes is not None
-        values, of_classes = self.rule.predict(dense(X))
-        probabilities = np.zeros((len(values), len(self.target.values)))
-        probabilities[:, self.rule.classes.astype(int)] = of_classes
-        probabilities[np.isnan(values)] = np.nan
-        return values, probabilities
+        return _as_in_scikit_learn(self.linear.intercepts)
 
     def __call__(self, data: Any, ret: int = LogisticRegressionClassifier.Value) -> Any:
-        """Predictions asks for values with probabilities, and fails on an unknown among them."""
-        found = super().__call__(data, ret)
-        if ret == self.ValueProbs and len(rows := np.flatnonzero(np.isnan(found[0]))):
-            raise DomainTransformationError(
-                f"The model has nothing to go by in row {listed([str(i + 1) for i in rows])}. "
-                "Fill in the kept features there, or take such rows out with Select Rows."
-            )
-        return found
+        if not isinstance(data, Table | Instance):
+            return super().__call__(data, ret)
+        values, probabilities = self._answers(self._totals(table := as_table(data)))
+        # Orange would refuse a table that has a target of its own, as one with groups may.
+        if table.domain.class_vars == (self.target,):
+            mappers, sizes = self.get_backmappers(table)
+            probabilities = self.backmap_probs(probabilities, sizes, mappers)
+            values = self.backmap_value(values, probabilities, sizes, mappers)
+        row = slice(None) if table is data else 0
+        return (values[row], probabilities[row], (values.view(_Codes)[row], probabilities[row]))[
+            ret
+        ]
+
+    def _answers(self, totals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        probabilities = 0 * totals[:, [0] * len(self.target.values)]
+        probabilities[:, np.asarray(self.linear.classes, dtype=int)] = softmax(totals, axis=1)
+        return self.linear.values(totals), abs(probabilities)
 
     def backmap_value(self, value: np.ndarray, *arguments: Any) -> np.ndarray:
         """Orange would put some class in the place of an unknown."""
@@ -116,19 +139,44 @@ class Classifier(RuleModel, LogisticRegressionClassifier):
 class Regressor(RuleModel, LinearModel):
     @property
     def coefficients(self) -> np.ndarray:
-        return self.rule.slopes[:, 0]
+        return self.linear.slopes[:, 0]
 
     @property
     def intercept(self) -> float:
-        return float(self.rule.intercepts[0])
+        return float(self.linear.intercepts[0])
 
-    def predict(self, X: Any) -> np.ndarray:
-        return self.rule.predict(dense(X))[0]
+    def __call__(self, data: Any, ret: int = LinearModel.Value) -> Any:
+        if ret != self.Value or not isinstance(data, Table | Instance):
+            return super().__call__(data, ret)
+        return self._totals(as_table(data))[slice(None) if isinstance(data, Table) else 0, 0]
 
 
-def as_model(rule: Rule, target: Variable) -> RuleModel:
-    return (Regressor if rule.classes is None else Classifier)(rule, target)
+def as_model(result: Result, target: Variable) -> RuleModel:
+    return (Classifier if target.is_discrete else Regressor)(result, target)
 
 
 def _as_in_scikit_learn(by_class: np.ndarray) -> np.ndarray:
     return by_class[1:] - by_class[:1] if len(by_class) == 2 else by_class
+
+
+# Predictions shows `numpy.array(target.values)[codes.astype(int)]`, and so crashes on an unknown
+# class. These two make that expression give "?", and are a tuple and an array to all else.
+class _Labels(tuple[str, ...]):
+    def __array__(self, *_: Any, **__: Any) -> np.ndarray:
+        return np.array([*self, "?"])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return tuple, ([*self],)
+
+
+class _Codes(np.ndarray):
+    def astype(self, dtype: Any, *arguments: Any, **options: Any) -> Any:
+        codes = np.nan_to_num(self, nan=-1) if dtype is int else self
+        return np.asarray(codes).astype(dtype, *arguments, **options)
+
+
+def _with_unknown(target: Variable) -> Variable:
+    if target.is_discrete:
+        target = copy(target)
+        target._values = _Labels(target.values)
+    return target

@@ -1,7 +1,5 @@
-"""The tables that leave the add-on. They are derived by `transform`, which keeps the input's
-class, row ids and weights."""
+"""Annotated Data and Scores."""
 
-from collections.abc import Collection, Sequence
 from copy import deepcopy
 from functools import partial
 
@@ -11,68 +9,53 @@ from Orange.data import (
     ContinuousVariable,
     DiscreteVariable,
     Domain,
-    Instance,
     StringVariable,
     Table,
     Variable,
 )
 from Orange.data.util import get_unique_names
 
-from ..any_table import as_sparse, for_rows
-from ..reading.columns import Columns
-from ..reading.recoding import original
+from ..reading.findings import CHECK_NEXT
 from .analysis import Analysis
-from .positions import named_by_numbers
 
 
-def reduced_table(
-    data: Table, features: Sequence[Variable], identifiers: Collection[int] = ()
-) -> Table:
-    """`data` with only these features, in this order, and all its targets and metas.
+def annotated_table(analysis: Analysis) -> Table:
+    data, result = analysis.columns.source, analysis.choice.result
+    answers = result.apply(analysis.columns.data)
+    added = {variable: answers[name] for name, variable in result.variables(data.domain).items()}
+    if focus := analysis.choice.focus:
+        places = np.full(len(data), np.nan)
+        places[focus.to_check] = 1 + np.arange(len(focus.to_check))
+        added[ContinuousVariable(get_unique_names(data.domain, CHECK_NEXT), 0)] = places
+    return with_metas(data, added)
 
-    The `identifiers` that are not among them become metas. A feature that it lacks is zero.
-    One that was derived from a column of `data` gets a name of its own, and that column is a meta.
-    """
-    domain, names = data.domain, {feature.name for feature in features}
-    derived = {f.name for f in features if (own := original(f)) is not None and own.name == f.name}
-    labels = [domain.attributes[j] for j in sorted(identifiers) if j < len(domain.attributes)]
-    labels = [label for label in labels if label.name not in names]
-    metas = (*domain.metas, *labels, *(v for v in domain.attributes if v.name in derived))
-    features = [_renamed(f, domain) if f.name in derived else f for f in features]
-    filled = [
-        f if f.name in domain or original(f) is not None else f.copy(_zeros) for f in features
-    ]
-    table = data.transform(_domain(data, filled, metas))
-    if any(feature.compute_value is _zeros for feature in filled):
-        # A model would not know its own feature under another `compute_value`.
-        table.domain = _domain(data, features, metas)
+
+def with_metas(data: Table, added: dict[Variable, np.ndarray]) -> Table:
+    """A new domain would have every row worked out again, which takes seconds if they are wide."""
+    columns, domain = np.column_stack([np.empty((len(data), 0)), *added.values()]), data.domain
+    table = data[:]
+    with table.unlocked_reference():
+        if sp.issparse(data.metas):
+            table.metas = sp.hstack([data.metas, columns], format="csr")
+        else:
+            table.metas = np.hstack([data.metas, columns]).astype(object)
+    table.domain = Domain(domain.attributes, domain.class_vars, (*domain.metas, *added))
     return table
-
-
-def kept_table(data: Table, columns: Columns | None, features: list[Variable]) -> Table | None:
-    """Best first, but a spectrum's bands in the file's order. IDs and the like become metas."""
-    if not features:
-        return None
-    if columns and all(f.name in data.domain for f in features) and len(named_by_numbers(columns)):
-        features = sorted(features, key=lambda feature: data.domain.index(feature.name))
-    if columns is None:
-        return reduced_table(data, features)
-    return reduced_table(columns.source, features, columns.identifiers)
 
 
 def scores_table(analysis: Analysis) -> Table:
     """One row per feature, laid out like Rank's Scores, with the features' own attributes."""
-    ranking, explanation = analysis.ranking, analysis.explanation
-    assert ranking and explanation
-    features, number = ranking.variables, partial(ContinuousVariable, number_of_decimals=3)
+    assert analysis.explanation
+    features, number = analysis.variables, partial(ContinuousVariable, number_of_decimals=3)
     columns = {
-        number("Score"): ranking.scores,
-        number("Weight"): ranking.per_feature(ranking.fit.weights),
-        number("Rank", number_of_decimals=0): ranking.ranks,
+        number("Score"): analysis.scores,
+        number("Weight"): analysis.columns.per_feature(analysis.fit.weights),
+        number("Rank", number_of_decimals=0): np.argsort(np.argsort(analysis.ranks, kind="stable"))
+        + 1,
         number("Stability"): analysis.stability,
         DiscreteVariable("Selected", ("No", "Yes")): np.isin(range(len(features)), analysis.kept),
-        DiscreteVariable("Theme", ranking.key.labels): ranking.themes,
-        number("Recovered"): explanation.recovery.of_variable,
+        DiscreteVariable("Theme", analysis.choice.key.labels): analysis.themes,
+        number("Recovered"): analysis.explanation.recovery.of_variable,
     }
     texts = {"Feature": [feature.name for feature in features], "Note": analysis.notes}
     keys = {
@@ -91,18 +74,3 @@ def scores_table(analysis: Analysis) -> Table:
     )
     table.name, table.attributes = "Feature Scores", deepcopy(analysis.data.attributes)
     return table
-
-
-def _domain(data: Table, features: Sequence[Variable], metas: Sequence[Variable]) -> Domain:
-    if sp.issparse(data.X):
-        features = [as_sparse(feature) for feature in features]
-    return Domain(features, data.domain.class_vars, metas)
-
-
-def _renamed(feature: Variable, domain: Domain) -> Variable:
-    name = f"{feature.name} ({'number' if feature.is_continuous else 'category'})"
-    return feature.copy(feature.compute_value, name=get_unique_names(domain, name))
-
-
-def _zeros(rows: Table | Instance) -> np.ndarray:
-    return for_rows(lambda table: np.zeros(len(table)), rows)

@@ -59,7 +59,7 @@ def named_by_numbers(columns: Columns) -> np.ndarray:
 
 
 def _measured(columns: Columns) -> np.ndarray:
-    return np.delete(np.arange(len(columns.data.domain.attributes)), list(columns.identifiers))
+    return np.delete(np.arange(len(columns.data.domain.attributes)), columns.identifiers)
 
 
 def _image_width(centered: np.ndarray) -> int:

@@ -1,9 +1,9 @@
 """What sets each group of rows apart from all rows."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
-from enum import StrEnum
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
+from itertools import islice
 
 import numpy as np
 import scipy.sparse as sp
@@ -11,10 +11,13 @@ from Orange.data import Variable
 from sklearn.metrics import adjusted_mutual_info_score
 
 from ...linalg.arrays import dense, even_sample
+from ...methods.fitting import SteeredFit
 from ..names import shortened
 from ..notices import listed
-from .focus import answers_of
-from .ranking import FeatureRanking
+from ..reading.schema import Column, Role
+from ..recipe import ReadAs
+from .analysis import Analysis
+from .choice import Profile
 
 MAX_PROFILED, MAX_DESCRIBED = 50, 10
 _MAX_TRAITS = 3
@@ -28,70 +31,29 @@ _FEWEST_VALUES, _FEW_ROWS = 10, 12
 _MATCH, _MAX_METAS, _MAX_LEVELS, _ROWS_TO_MATCH = 0.8, 50, 50, 2000
 
 
-class Role(StrEnum):
-    IN_FOCUS = "in focus"
-    LEFT_OUT = "left out"
-    META = "meta"
-    TARGET = "target"
+def profile_groups(analysis: Analysis, labels: np.ndarray) -> tuple[Profile, ...]:
+    """Some columns as description, and then those that set the groups apart.
 
-
-@dataclass(frozen=True, eq=False)
-class Profile:
-    """One column, with an entry for each group. One that only `describes` had no part in them.
-
-    `typical` is the mean or the commonest value, and `overall` that of all rows. `shifts` are the
-    distances from all rows, in standard deviations, and `traits` the same in words. `exact` marks
-    the groups that have one value of a measurement.
+    `labels` are of the scored rows. A row without a group has the number after the last.
     """
-
-    name: str
-    is_numeric: bool
-    overall: str
-    typical: list[str]
-    shifts: np.ndarray
-    traits: list[str]
-    exact: np.ndarray
-    role: str = ""
-    describes: bool = False
-
-
-def profile_groups(
-    ranking: FeatureRanking, kept: Collection[int], roles: Mapping[str, str]
-) -> tuple[Profile, ...]:
-    """The columns in `roles`, by name, as description, and then those that set the groups apart."""
-    if ranking.groups.count < 2:
+    columns, steered, count = analysis.columns, analysis.steered, analysis.groups.count
+    if count < 2:
         return ()
-    data, groups, prepared = ranking.columns.data, ranking.groups, ranking.fit.prepared
-    short = partial(ranking.columns.names.short, limit=_MAX_NAME_LENGTH)
-    rows, sampled_labels = ranking.matrix.rows, groups.labels[prepared.sampled]
+    short, prepared = partial(columns.names.short, limit=_MAX_NAME_LENGTH), steered.fit.prepared
     profiles: list[Profile] = []
-    answers: dict[float, str] | None
-    for name, role in roles.items():
-        if name not in data.domain:
-            continue
-        variable, focused = data.domain[name], ranking.asked
-        if focused and focused.name == name:
-            variable = focused.target
-        if variable.is_primitive() and len(profiles) < MAX_PROFILED:
-            is_focus = focused is not None and focused.name == name
-            values = focused.known.values if focused and is_focus else data.get_column(name)[rows]
-            answers = dict(enumerate(variable.values)) if variable.is_discrete else None
-            if np.isfinite(values := values.astype(float)).any():
-                profile = _profile(
-                    variable, short(name), values, groups.labels, groups.count, answers, is_focus
-                )
-                profiles.append(replace(profile, role=role, describes=True))
+    for column, role in islice(_describing(analysis), MAX_PROFILED):
+        if np.isfinite(values := column.read(columns.data)[analysis.matrix.rows]).any():
+            profile = _profile(column, short(column.name), values, labels, count)
+            profiles.append(replace(profile, role=role, describes=True))
     profiles.sort(
-        key=lambda p: (p.role is not Role.IN_FOCUS, p.role is Role.LEFT_OUT, -abs(p.shifts).max())
+        key=lambda p: (p.role != Role.IN_FOCUS, p.role == Role.LEFT_OUT, -abs(p.shifts).max())
     )
     del profiles[MAX_DESCRIBED:]
 
-    for i, shifts in telling_columns(ranking).items():
-        values = dense(prepared.raw[:, [i]]).ravel().astype(float)
-        variable, answers = ranking.matrix.reader.variables[i], answers_of(ranking.matrix, i)
-        profile = _profile(
-            variable, short(variable.name), values, sampled_labels, groups.count, answers
-        )
+    kept = set(columns.fitted(analysis.kept))
+    for i, shifts in telling_columns(steered, labels).items():
+        column, values = columns.scored[i], dense(prepared.raw[:, [i]]).ravel().astype(float)
+        profile = _profile(column, short(column.name), values, labels[prepared.sampled], count)
         if profile.is_numeric:
             traits = [
                 trait if is_exact else _high_or_low(profile.name, shift)
@@ -100,20 +62,40 @@ def profile_groups(
                 )
             ]
             profile = replace(profile, shifts=shifts, traits=traits)
-        profiles.append(replace(profile, role="kept" * (int(ranking.columns.used[i]) in kept)))
+        profiles.append(replace(profile, role="kept" if i in kept else ""))
     return tuple(profiles)
 
 
-def describe_groups(ranking: FeatureRanking, profiles: Sequence[Profile]) -> list[str]:
+def _describing(analysis: Analysis) -> Iterator[tuple[Column, str]]:
+    columns, focus = analysis.columns, analysis.choice.focus
+    meta = matching_meta(analysis)
+    roles = dict.fromkeys([] if meta is None else [meta.name], "meta")
+    roles |= dict.fromkeys((target.name for target in columns.data.domain.class_vars), "target")
+    roles |= {columns.schema[j].name: Role.LEFT_OUT for j in columns.schema.having(Role.LEFT_OUT)}
+    if focus:
+        roles.pop(focus.column.name, None)
+        yield focus.column, Role.IN_FOCUS
+    variables = (columns.data.domain[name] for name in roles)
+    yield from ((Column.of(v), roles[v.name]) for v in variables if v.is_primitive())
+
+
+def describe_groups(
+    analysis: Analysis, labels: np.ndarray, profiles: Sequence[Profile]
+) -> list[str]:
     """A sentence for each group, such as `high purchases, low balance`."""
     sentences, scored = [], [profile for profile in profiles if not profile.describes]
-    for group in range(ranking.groups.count):
+    for group in range(analysis.groups.count):
+        if group not in labels:
+            sentences.append(
+                "the kept features cannot tell it from the others; keep more to see it"
+            )
+            continue
         notable = [p for p in scored if p.exact[group] or abs(p.shifts[group]) >= _NOTABLE]
         notable.sort(key=lambda p: -abs(p.shifts[group]))
         exact = next((p for p in notable if p.exact[group]), None)
         notable.sort(key=lambda p: p is not exact)
         traits = ", ".join(p.traits[group] for p in notable[:_MAX_TRAITS]) or "near the average"
-        place = _place(ranking.groups.labels == group, ranking.matrix.rows + 1)
+        place = _place(labels == group, analysis.matrix.rows + 1)
         sentences.append(f"{traits}; {place}" if place else traits)
     return sentences
 
@@ -136,32 +118,32 @@ def _place(members: np.ndarray, numbers: np.ndarray) -> str:
     return ""
 
 
-def matching_meta(ranking: FeatureRanking) -> Variable | None:
+def matching_meta(analysis: Analysis) -> Variable | None:
     """A meta that the groups follow, as they do when a batch dominates the table."""
-    data, some = ranking.columns.data, even_sample(len(ranking.matrix.rows), _ROWS_TO_MATCH)
-    adjusted = [variable for variable, _ in ranking.appended.variables]
+    data, some = analysis.columns.data, even_sample(len(analysis.matrix.rows), _ROWS_TO_MATCH)
+    taken = analysis.recipe.adjust_for
     metas = [
         meta
         for meta in data.domain.metas
-        if not (meta.is_continuous or meta in adjusted or meta.name.startswith("Cluster"))
+        if not (meta.is_continuous or meta.name in taken or meta.name.startswith("Cluster"))
     ]
-    for meta in metas[:_MAX_METAS] if ranking.groups.count > 1 else ():
-        cells = data.get_column(meta)[ranking.matrix.rows[some]].astype(str)
-        codes, labels = np.unique(cells, return_inverse=True)[1], ranking.groups.labels[some]
+    for meta in metas[:_MAX_METAS] if analysis.groups.count > 1 else ():
+        cells = data.get_column(meta)[analysis.matrix.rows[some]].astype(str)
+        codes, labels = np.unique(cells, return_inverse=True)[1], analysis.groups.labels[some]
         has_few = 1 <= codes.max() < min(_MAX_LEVELS, len(some) / 5)
         if has_few and adjusted_mutual_info_score(codes, labels, average_method="min") >= _MATCH:
             return meta
     return None
 
 
-def telling_columns(ranking: FeatureRanking) -> dict[int, np.ndarray]:
+def telling_columns(steered: SteeredFit, labels: np.ndarray) -> dict[int, np.ndarray]:
     """The columns of the fit that set a group apart, the clearest first, with their shifts.
 
     These are from the table as it was judged: adjusted, and with wild values tamed.
     """
-    prepared, groups = ranking.fit.prepared, ranking.groups
-    unit = prepared.unit.of_variables(ranking.fit.screening.candidates)
-    members = groups.labels[prepared.rows, None] == np.arange(groups.count)
+    prepared, groups = steered.fit.prepared, steered.groups
+    unit = prepared.unit.of_variables(steered.fit.screening.candidates)
+    members = labels[prepared.rows, None] == np.arange(groups.count)
     sizes = np.maximum(members.sum(axis=0), 1)
     shifts = unit.matrix.tdot(members * (np.sqrt(len(members)) / sizes))
     squares = unit.summed(shifts**2)
@@ -174,43 +156,39 @@ def telling_columns(ranking: FeatureRanking) -> dict[int, np.ndarray]:
 
 
 def _profile(
-    variable: Variable,
-    name: str,
-    values: np.ndarray,
-    labels: np.ndarray,
-    count: int,
-    answers: Mapping[float, str] | None,
-    of_known: bool = False,
+    column: Column, name: str, values: np.ndarray, labels: np.ndarray, count: int
 ) -> Profile:
-    """Without `answers` the values are numbers. A share is of all rows, or else `of_known` ones."""
-    known = np.isfinite(values)
-    n_rows = np.maximum(np.bincount(labels[known] if of_known else labels, minlength=count), 1)
+    """A share is of all rows, but of a column in focus it is of the known ones."""
+    known, answers, of_known = np.isfinite(values), column.classes, column.role is Role.IN_FOCUS
+    n_rows = np.maximum(np.bincount(labels[known] if of_known else labels, minlength=count + 1), 1)
     values, labels = values[known], labels[known]
     codes, level = np.unique(values, return_inverse=True)
-    counts = sp.csr_array((np.ones(len(level)), (labels, level)), (count, len(codes)))
-    if answers is None:
-        return _of_numbers(variable, name, codes, counts, n_rows)
+    counts = sp.csr_array((np.ones(len(level)), (labels, level)), (count + 1, len(codes)))
+    if not answers:
+        return _of_numbers(column, name, codes, counts, n_rows)
 
     def described(tally: np.ndarray, level: int, n: int) -> str:
         share = f"{tally[level]:.0f} of {n}" if of_known else f"{tally[level] / n:.0%}"
         return f"{shortened(answers[codes[level]])} ({share})" if tally.any() else ""
 
     counts, total = counts.toarray(), len(values) if of_known else len(known)
-    shares, overall = counts / n_rows[:, None], counts.sum(axis=0) / total
+    tally, counts, n_rows = counts.sum(axis=0), counts[:-1], n_rows[:-1]
+    shares, overall = counts / n_rows[:, None], tally / total
     gaps = (shares - overall) / np.sqrt(np.maximum(overall * (1 - overall), 1e-9))
     telling = (gaps * shares).argmax(axis=1)
     shifts = gaps[range(count), telling]
-    whole = described(counts.sum(axis=0), overall.argmax(), total)
+    whole = described(tally, overall.argmax(), total)
     typical = list(map(described, counts, counts.argmax(axis=1), n_rows))
     traits = [f"{name} = {text}" for text in map(described, counts, telling, n_rows)]
     return Profile(name, False, whole, typical, shifts.clip(0), traits, np.zeros(count, bool))
 
 
 def _of_numbers(
-    variable: Variable, name: str, values: np.ndarray, counts: sp.csr_array, n_rows: np.ndarray
+    column: Column, name: str, values: np.ndarray, counts: sp.csr_array, n_rows: np.ndarray
 ) -> Profile:
-    """`counts` says how often each group has each of the distinct `values`."""
-    sizes, totals = counts.sum(axis=1), counts.sum(axis=0)
+    """`counts` says how often each group has each of the distinct `values`, and last the rest."""
+    totals, n_all, counts, n_rows = counts.sum(axis=0), n_rows.sum(), counts[:-1], n_rows[:-1]
+    sizes, variable = counts.sum(axis=1), column.variable
     means, mean = counts @ values / np.maximum(sizes, 1), np.average(values, weights=totals)
     deviation = np.sqrt(np.average((values - mean) ** 2, weights=totals))
     shifts = (means - mean) * (sizes > 0) / (deviation or 1)
@@ -219,10 +197,10 @@ def _of_numbers(
 
     commonest = np.ravel(counts.argmax(axis=1))
     agreeing = counts.max(axis=1).toarray().ravel()
-    elsewhere = (totals[commonest] - agreeing) / np.maximum(n_rows.sum() - n_rows, 1)
+    elsewhere = (totals[commonest] - agreeing) / np.maximum(n_all - n_rows, 1)
     exact = agreeing >= np.maximum(_NEARLY_ALL * n_rows, _FEWEST_ROWS)
     exact &= agreeing / n_rows - elsewhere >= 1 - _FEW_OTHERS
-    exact &= variable.is_continuous and len(values) >= _FEWEST_VALUES
+    exact &= column.recoding.kind == ReadAs.NUMBERS and len(values) >= _FEWEST_VALUES
     traits = [_high_or_low(name, shift) for shift in shifts]
     for group in np.flatnonzero(exact):
         share = (

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from ..reading.columns import Columns
+from ..recipe import ReadAs
 
 MANY = 4
 MAX_SHARED = 3
@@ -19,8 +20,9 @@ def read_alike(columns: Columns) -> list[list[int]]:
     """The used features that are not read plainly, in groups with one recoding and one offer."""
     alike = defaultdict(list)
     for j in sorted(columns.how):
-        recoding, offer = columns.recodings.get(j), columns.offers.get(j)
-        alike[(recoding, offer) if recoding or offer else columns.how[j]].append(j)
+        recoding, offer = columns.schema[j].recoding, columns.offers.get(j)
+        steps = () if recoding.kind == ReadAs.TICKS else recoding.numbers
+        alike[(steps, offer) if recoding.note or offer else columns.how[j]].append(j)
     return sorted(alike.values(), key=len, reverse=True)
 
 

@@ -1,19 +1,22 @@
 """The themes as scales: the evidence on each, whole and shortened, and its score."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
-from Orange.data import ContinuousVariable
-from Orange.data.util import get_unique_names
 
-from ...explanation.reliability import MAX_ITEMS, Scale, held_out_figures
+from ...explanation.reliability import MAX_ITEMS, Items, Scale, held_out_figures
 from ...linalg.arrays import dense
-from ...ranking.steering import PER_THEME, Mark
+from ...methods.fitting import Fit, SteeredFit
+from ...ranking.steering import Mark
 from ...tuning import WIDE_FROM
-from .ranking import FeatureRanking
-from .scoring import Items, mean_of_answered
+from ..reading.findings import SCORE
+from ..reading.recoding import Recoding
+from ..reading.schema import Schema
+from ..recipe import ReadAs
+from .key import Key, higher_answer
+from .predictors import Score, having_seen
 
 # A rating has at most so many values, and a questionnaire so many of them.
 _MAX_STEPS, _MAX_RATINGS = 11, 1000
@@ -23,106 +26,129 @@ _MAX_ROWS_HELD_OUT = 5000
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """On one theme's `items`, of which `kept` is a mask. Only a short form has rows `held_out`.
+    """On the `items` of one theme, which are some `columns` of the fit. `kept` is a mask of them.
 
-    That is their alpha there and how they follow the full scale, but no more than in all rows.
+    Only a short form has rows `held_out`. That is their alpha there and how they follow the full
+    scale, but no more than in all rows.
     """
 
+    columns: np.ndarray
     items: Items
     kept: np.ndarray
     scale: Scale
     alpha_without_wild: float
-    held_out: np.ndarray
+    held_out: tuple[float, ...] = np.nan, np.nan
 
 
 @dataclass(frozen=True, eq=False)
 class Scales:
     """`evidence` is by theme, for those that are scales. Only a short form has the rest.
 
-    `correlations` are those of the short scores below the diagonal, and of the full ones above.
+    In `schema`, its items are held to their scale.
     """
 
     evidence: dict[int, Evidence] = field(default_factory=dict)
-    scores: tuple[ContinuousVariable, ...] = ()
-    correlations: np.ndarray | None = None
+    scores: tuple[Score, ...] = ()
+    schema: Schema | None = None
 
     @classmethod
     def of(
-        cls, ranking: FeatureRanking, kept: list[int], tests: Sequence[np.ndarray], is_ordered: bool
+        cls,
+        steered: SteeredFit,
+        key: Key,
+        kept: np.ndarray,
+        tests: Sequence[np.ndarray],
+        are_bands: bool,
     ) -> "Scales":
-        """The `tests` mask the prepared rows. Columns that are in order, as bands, are no items."""
-        is_short = ranking.steering.count == PER_THEME and ranking.steering.frozen is None
-        themes, fitted = ranking.key.themes, ranking.fitted(kept)
-        are_items = _are_ratings(ranking) or (len(ranking.status) < WIDE_FROM and not is_ordered)
-        is_item = (themes.sign != 0) & ~_is_derived(ranking)
+        """A short form has `tests`, which mask the prepared rows. Bands or pixels are no items."""
+        fit, themes, columns = steered.fit, key.themes, [*key.schema]
+        are_items = _are_ratings(fit, key) or (len(columns) < WIDE_FROM and not are_bands)
+        derived = [
+            r.variable for r in fit.screening.relations if not fit.screening.fitted[r.variable]
+        ]
         evidence, scores = {}, []
-        for theme, title in enumerate(ranking.key.titles if is_short or are_items else ()):
-            members = themes.members(theme)[is_item[themes.members(theme)]]
-            columns = members[np.isin(members, fitted) | (len(members) <= MAX_ITEMS)]
-            if not len(columns):
+        for theme, title in enumerate(key.titles if tests or are_items else ()):
+            members = themes.members(theme)
+            members = members[(themes.sign[members] != 0) & ~np.isin(members, derived)]
+            places = members[np.isin(members, kept) | (len(members) <= MAX_ITEMS)]
+            if not len(places):
                 continue
-            items, is_kept = Items.of(ranking, columns), np.isin(columns, fitted)
-            if is_short and is_kept.any():
-                name = get_unique_names(ranking.columns.source.domain, f"{title} score")
-                scores.append(ContinuousVariable(name, 2, items.score(ranking, is_kept)))
-            if (
-                are_items
-                and 1 < len(members) <= MAX_ITEMS
-                and (is_short or not items.is_standardized)
-            ):
-                evidence[theme] = _evidence(ranking, items, is_kept, tests if is_short else ())
-        return cls(evidence, tuple(scores), _correlations(evidence) if is_short else None)
+            items, is_kept = _items(fit, key, places), np.isin(places, kept)
+            if tests and is_kept.any():
+                for i in places[is_kept] if items.span else ():
+                    recoding = columns[i].recoding
+                    if not (recoding.span or recoding.is_categorical):
+                        columns[i] = replace(
+                            columns[i], recoding=replace(recoding, span=items.span)
+                        )
+                scores.append(_score(fit, Schema(tuple(columns)), title, places, items, is_kept))
+            if are_items and 1 < len(members) <= MAX_ITEMS and (tests or not items.is_standardized):
+                evidence[theme] = _evidence(steered, places, items, is_kept, tests)
+        return cls(evidence, tuple(scores), Schema(tuple(columns)) if scores else None)
 
     @property
     def is_short_form(self) -> bool:
         return any(np.isfinite(own.held_out[1]) for own in self.evidence.values())
 
+    @property
+    def correlations(self) -> np.ndarray:
+        """Those of the short scores below the diagonal, and of the full ones above it."""
+        short = {theme: own.items.means(own.kept) for theme, own in self.evidence.items()}
+        full = {theme: own.items.means() for theme, own in self.evidence.items()}
+        return np.tril(pd.DataFrame(short).corr()) + np.triu(pd.DataFrame(full).corr(), 1)
+
+
+def _items(fit: Fit, key: Key, places: np.ndarray) -> Items:
+    """Yes is 1, and no is 0."""
+    answers = dense(fit.prepared.raw[:, places]).astype(float)
+    for k in np.flatnonzero(key.schema.categorical[places]):
+        is_higher = answers[:, k] == higher_answer(fit, key.schema, places[k])
+        answers[:, k] = np.where(np.isnan(answers[:, k]), np.nan, is_higher)
+    spans = [key.schema[i].recoding.span for i in places]
+    return Items.of(answers, key.themes.sign[places].astype(float), spans)
+
+
+def _score(
+    fit: Fit, schema: Schema, title: str, places: np.ndarray, items: Items, kept: np.ndarray
+) -> Score:
+    columns = []
+    for i, answers in zip(places[kept], items.answers.T[kept], strict=True):
+        column = schema[i]
+        if column.recoding.kind == ReadAs.CATEGORIES:
+            higher, given = higher_answer(fit, schema, i), dense(fit.prepared.raw[:, [i]])
+            numbers = ((s, float(n == higher)) for s, n in column.recoding.numbers if n in given)
+            column = replace(column, recoding=Recoding(ReadAs.ORDERED, tuple(numbers)))
+        columns.append(having_seen(column, answers))
+    weights = items.slopes[kept].tolist(), items.offsets[kept].tolist()
+    return Score(Schema(tuple(columns)), len(columns), SCORE.format(title), *weights)
+
 
 def _evidence(
-    ranking: FeatureRanking, items: Items, kept: np.ndarray, tests: Sequence[np.ndarray]
+    steered: SteeredFit,
+    places: np.ndarray,
+    items: Items,
+    kept: np.ndarray,
+    tests: Sequence[np.ndarray],
 ) -> Evidence:
-    values, held_out = items.values, np.full(2, np.nan)
-    scale = Scale.of(values := values / np.nanmax(abs(values)))
-    if tests and kept.any():
-        steering, prepared = ranking.steered_fit.steering, ranking.fit.prepared
-        rows = np.flatnonzero(prepared.place < _MAX_ROWS_HELD_OUT)
-        tests = [test[prepared.place[rows]] for test in tests]
-        always, never = (
-            np.isin(items.columns, steering.marked(m)) for m in (Mark.ALWAYS, Mark.NEVER)
-        )
-        # The marks may owe something to these rows, so they cannot raise the figures.
-        precedences = np.unique([always.astype(int) - never, 0 * always], axis=0)
-        found = [held_out_figures(values[rows], tests, kept.sum(), own) for own in precedences]
-        held_out = np.minimum(
-            np.min(found, axis=0), (scale.alpha(kept), scale.short_with_full(kept))
-        )
+    scale = Scale.of(values := items.values / np.nanmax(abs(items.values)))
     tame = Scale.of(np.where(items.wild, np.nan, values)) if items.wild.any() else scale
-    return Evidence(items, kept, scale, tame.alpha(), held_out)
+    evidence = Evidence(places, items, kept, scale, tame.alpha())
+    if not (tests and kept.any()):
+        return evidence
+    marks, place = steered.steering.marks, steered.fit.prepared.place
+    rows = np.flatnonzero(place < _MAX_ROWS_HELD_OUT)
+    tests = [test[place[rows]] for test in tests]
+    # As in rechoosing.py, the blind choice is among the versions, and the lowest counts.
+    marked = np.array([{Mark.ALWAYS: 1, Mark.NEVER: -1, None: 0}[marks.get(i)] for i in places])
+    versions = np.unique([0 * marked, marked], axis=0)
+    found = [held_out_figures(values[rows], tests, kept.sum(), own) for own in versions]
+    lowest = np.minimum(np.min(found, axis=0), (scale.alpha(kept), scale.short_with_full(kept)))
+    return replace(evidence, held_out=tuple(lowest))
 
 
-def _is_derived(ranking: FeatureRanking) -> np.ndarray:
-    """Copies and totals are no items."""
-    screening = ranking.fit.screening
-    return ~screening.fitted & np.isin(
-        range(len(screening.fitted)), [relation.variable for relation in screening.relations]
-    )
-
-
-def _are_ratings(ranking: FeatureRanking) -> bool:
-    members, prepared = np.flatnonzero(ranking.key.themes.of >= 0), ranking.fit.prepared
+def _are_ratings(fit: Fit, key: Key) -> bool:
+    members, prepared = np.flatnonzero(key.themes.of >= 0), fit.prepared
     if not 0 < len(members) <= _MAX_RATINGS:
         return False
     cells = dense(prepared.raw[:, members][prepared.raw_rows[:_MAX_RATINGS]])
     return bool(pd.DataFrame(cells).nunique().median() <= _MAX_STEPS)
-
-
-def _correlations(evidence: dict[int, Evidence]) -> np.ndarray | None:
-    if len(evidence) < 2:
-        return None
-    short, full = (
-        pd.DataFrame(
-            {t: mean_of_answered(e.items.values[:, e.kept | is_full]) for t, e in evidence.items()}
-        ).corr()
-        for is_full in (False, True)
-    )
-    return np.tril(short) + np.triu(full, 1)

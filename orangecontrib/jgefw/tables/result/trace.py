@@ -1,10 +1,10 @@
 """JGEFW's own fit of a table, with every state that the solver passed through."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from Orange.data import ContinuousVariable, Domain, StringVariable, Table, Variable
@@ -14,11 +14,11 @@ from scipy.sparse.csgraph import connected_components
 
 from ...progress import SILENT, Reporter, Terms
 from ...ranking.problem import SolvedProblem
-from ...ranking.steering import Steering
 from ...solver.model import Problem, State, objective
 from ..notices import Unusable
-from ..reading.columns import Columns
-from .ranking import FeatureRanking, rank_features
+from ..recipe import Recipe
+from .analysis import Analysis
+from .selecting import fitted, rank
 
 # More points than this hide their links, and every state of the graph is kept.
 MAX_ROWS = 1000
@@ -49,13 +49,13 @@ class Trace:
     A point is a row as the solver sees it, where equal rows are one.
     """
 
-    ranking: FeatureRanking
+    analysis: Analysis
     solved: SolvedProblem
     frames: tuple[Frame, ...]
 
     @property
     def data(self) -> Table:
-        return self.ranking.columns.source
+        return self.analysis.columns.source
 
     @property
     def last(self) -> int:
@@ -64,7 +64,7 @@ class Trace:
     @cached_property
     def rows(self) -> np.ndarray:
         """The table's row for each point."""
-        return self.ranking.matrix.rows[self.ranking.fit.prepared.rows]
+        return self.analysis.matrix.rows[self.analysis.fit.prepared.rows]
 
     @cached_property
     def places(self) -> np.ndarray:
@@ -81,7 +81,7 @@ class Trace:
     @cached_property
     def contenders(self) -> np.ndarray:
         """The features that the solver weighs."""
-        return self.ranking.features(np.unique(self.solved.variable))
+        return self.analysis.columns.features(np.unique(self.solved.variable))
 
     @cached_property
     def links(self) -> Callable[[int], sparse.csr_array]:
@@ -104,33 +104,34 @@ class Trace:
 
     def weights(self, step: int) -> np.ndarray:
         """Of each feature of the table, with NaN for those that are left out."""
-        n_variables = self.ranking.fit.prepared.n_variables
+        n_variables = self.analysis.fit.prepared.n_variables
         omega = self.frames[step].omega
-        return self.ranking.per_feature(np.bincount(self.solved.variable, omega, n_variables))
+        return self.analysis.columns.per_feature(
+            np.bincount(self.solved.variable, omega, n_variables)
+        )
 
     def short_name(self, feature: int) -> str:
-        return self.ranking.columns.names.short(self.ranking.variables[feature].name)
+        return self.analysis.columns.names.short(self.analysis.variables[feature].name)
 
     def column(self, variable: Variable | None) -> np.ndarray:
         """Each point's value, or for None the group that JGEFW puts it in at the end."""
         if variable is None:
-            return self.ranking.groups.labels[self.ranking.fit.prepared.rows].astype(float)
+            return self.analysis.groups.labels[self.analysis.fit.prepared.rows].astype(float)
         return self.data.get_column(variable)[self.rows].astype(float)
 
 
-def record(columns: Columns, parameters: Mapping[str, Any], report: Reporter = SILENT) -> Trace:
-    """Fit as the JGEFW widget does, on `MAX_ROWS` rows at most, or raise `Unusable`."""
+def record(analysis: Analysis, recipe: Recipe, report: Reporter = SILENT) -> Trace:
+    """Fit a table that has been read, as the JGEFW widget does, or raise `Unusable`."""
     frames = []
 
     def keep(problem: Problem, state: State) -> None:
         frames.append(Frame(state.S, state.F, state.omega, objective(problem, state)))
 
-    parameters = {**parameters, "max_rows": MAX_ROWS}
-    watched = replace(report, watcher=keep)
-    ranking = rank_features(columns, parameters, Steering.of(parameters), watched)
-    if ranking.fit.solved is None:
+    analysis = fitted(analysis, replace(report, watcher=keep))
+    if analysis.fit.solved is None:
         raise Unusable("No feature varies in the rows that are fitted, so there are no steps.")
-    return Trace(ranking, ranking.fit.solved, tuple(frames))
+    choice = rank(analysis, recipe, report.paused(1))
+    return Trace(analysis.with_choice(choice), analysis.fit.solved, tuple(frames))
 
 
 def direction_name(column: int) -> str:
@@ -139,9 +140,9 @@ def direction_name(column: int) -> str:
 
 def embedding_table(trace: Trace, step: int) -> Table:
     """F for every row, with its targets and metas. A row that was not fitted has gaps."""
-    data, prepared, F = trace.data, trace.ranking.fit.prepared, trace.frames[step].F
+    data, prepared, F = trace.data, trace.analysis.fit.prepared, trace.frames[step].F
     X = np.full((len(data), F.shape[1]), np.nan)
-    X[trace.ranking.matrix.rows[prepared.sampled]] = F[prepared.place]
+    X[trace.analysis.matrix.rows[prepared.sampled]] = F[prepared.place]
     targets, metas = data.domain.class_vars, data.domain.metas
     taken = [variable.name for variable in (*targets, *metas)]
     names = get_unique_names(taken, [direction_name(j) for j in range(F.shape[1])])
@@ -159,7 +160,7 @@ def weights_table(trace: Trace, step: int) -> Table:
     table = Table.from_numpy(
         Domain([weight], metas=[StringVariable("Feature")]),
         np.c_[trace.weights(step)],
-        metas=np.array([[feature.name] for feature in trace.ranking.variables], dtype=object),
+        metas=np.array([[feature.name] for feature in trace.analysis.variables], dtype=object),
     )
     table.name = "Feature Weights"
     return table

@@ -8,31 +8,32 @@ from ..names import LONG
 from ..notices import listed, quoted
 from ..reading.findings import CHECK_NEXT
 from ..reading.non_measurements import MOSTLY_DISTINCT
-from ..result.ranking import FeatureRanking
+from ..reading.schema import Role
+from ..result.analysis import Analysis
 
 N_NAMED = 5
 _MAX_TRIED, _ROWS_TRIED = 20, 200
 
 
-def rows_to_check(ranking: FeatureRanking | None) -> str:
-    if not (ranking and ranking.asked and len(rows := ranking.asked.to_check[:N_NAMED])):
+def rows_to_check(analysis: Analysis) -> str:
+    focus = analysis.choice.focus if analysis.choice else None
+    if not (focus and len(rows := focus.to_check[:N_NAMED])):
         return ""
-    data, variable = ranking.columns.source, _naming_column(ranking, rows)
+    data, variable = analysis.columns.source, _naming_column(analysis, rows)
     if variable is None:
         names = f"row{'s' * (len(rows) > 1)} {listed([str(row + 1) for row in rows], N_NAMED)}"
     else:
         cells = [quoted(_text(variable, cell)) for cell in data[rows].get_column(variable)]
-        names = f"{ranking.columns.names.short(variable.name)} {listed(cells, N_NAMED)}"
-    more = " Annotated Data has the whole list." * (len(ranking.asked.to_check) > N_NAMED)
+        names = f"{analysis.columns.names.short(variable.name)} {listed(cells, N_NAMED)}"
+    more = " Annotated Data has the whole list." * (len(focus.to_check) > N_NAMED)
     return f"{CHECK_NEXT}: {names}.{more}"
 
 
-def _naming_column(ranking: FeatureRanking, named: np.ndarray) -> Variable | None:
+def _naming_column(analysis: Analysis, named: np.ndarray) -> Variable | None:
     """An ID, or a meta of short texts or whole numbers, that tells the rows apart."""
-    data = ranking.columns.source
-    ids = [data.domain[ranking.variables[j].name] for j in sorted(ranking.columns.identifiers)]
-    ids = [v for v in ids if v.name not in ranking.steering.focus_on]
-    rows = ranking.matrix.rows[even_sample(len(ranking.matrix.rows), _ROWS_TRIED)]
+    data = analysis.columns.source
+    ids = [c.variable for c in analysis.columns.schema if c.role in (Role.ID, Role.LEFT_OUT)]
+    rows = analysis.matrix.rows[even_sample(len(analysis.matrix.rows), _ROWS_TRIED)]
     rows = np.r_[named, np.setdiff1d(rows, named)]
     for variable in [*ids, *sorted(data.domain.metas, key=lambda v: not v.is_string)][:_MAX_TRIED]:
         texts = [_text(variable, cell) for cell in data.get_column(variable)[rows]]

@@ -61,19 +61,19 @@ class Features:
     @classmethod
     def of(cls, analysis: Analysis) -> "Features":
         variables = analysis.variables
-        if not (ranking := analysis.choice and analysis.choice.ranking):
+        if not analysis.is_ranked:
             blank = np.full(len(variables), np.nan)
             return cls(variables, analysis.own_notes, blank, blank, blank, blank, blank)
         return cls(
             variables,
             analysis.own_notes,
-            np.where(ranking.ranks <= len(ranking.order), ranking.ranks, np.nan),
-            ranking.scores,
+            analysis.ranks,
+            analysis.scores,
             analysis.stability,
-            ranking.themes + 1,
-            ranking.per_feature(ranking.key.themes.sign),
-            len(analysis.halves.tests) if analysis.halves else 0,
-            ranking.key.labels,
+            analysis.themes + 1,
+            analysis.columns.per_feature(analysis.choice.key.themes.sign),
+            len(analysis.halves.tests),
+            analysis.choice.key.labels,
         )
 
     def texts(self, features: list[int], column: int) -> list[str]:

@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 from ...ranking.steering import Aim, Mark
+from ..recipe import FOCUS
 
-# The widget saves these keys. In Python, the third aim is asked for by `focus_on`.
-FOCUS = "focus"
 AIMS = {
     Aim.STRUCTURE: "Find structure",
     Aim.SUMMARY: "Summarize the table",

@@ -4,7 +4,6 @@ from ...evaluation.holdout import Figure
 from ...ranking.steering import Aim
 from ..notices import named, quoted
 from ..result.analysis import Analysis
-from ..result.ranking import FeatureRanking
 from . import glossary
 from .summary import whole
 from .themes import scales_line
@@ -14,18 +13,18 @@ AS_WELL = 0.03
 
 
 def headline(analysis: Analysis) -> str:
-    if (asked := analysis.ranking and analysis.ranking.asked) and asked.lack:
-        return asked.lack
-    return scales_line(analysis.scales) if analysis.is_short_form else figure_line(analysis)
+    if (focus := analysis.choice.focus) and focus.lack:
+        return focus.lack
+    return scales_line(analysis.choice.scales) if analysis.is_short_form else figure_line(analysis)
 
 
 def figure_line(analysis: Analysis) -> str:
-    ranking, figure, n_kept = analysis.ranking, analysis.figure, len(analysis.kept)
-    if ranking is None or not n_kept:
+    figure, n_kept = analysis.figure, len(analysis.kept)
+    if not (analysis.is_ranked and n_kept):
         return "No features are kept."
     if figure is None:
-        is_noise = analysis.looks_unrelated and not ranking.focused
-        kept = f"{n_kept:,} of {len(ranking.variables):,} features {'are' if n_kept > 1 else 'is'}"
+        is_noise = analysis.looks_unrelated and not analysis.focused
+        kept = f"{n_kept:,} of {len(analysis.variables):,} features {'are' if n_kept > 1 else 'is'}"
         return f"{kept} kept{', from a table that looks like noise' * is_noise}."
     count, s = figure.count, "s" * (figure.count == 1)
     these, as_many = (
@@ -33,16 +32,14 @@ def figure_line(analysis: Analysis) -> str:
     )
     if count < n_kept:
         these = f"Of these {n_kept:,} features, the {as_many} that could be tested"
-    if ranking.focused and (
-        adjusted := [n for n in analysis.setup.adjust_for if n in analysis.data.domain]
-    ):
+    if analysis.focused and (adjusted := analysis.recipe.adjusted_in(analysis.data.domain)):
         these += f", together with {named(adjusted)},"
-    claim = _claim(analysis, ranking, figure, s)
+    claim = _claim(analysis, figure, s)
     sentences = [f"{these} {claim}; {as_many} at random, {figure.at_random:.0%}."]
     if figure.in_groups is not None:
         they = "They" if count > 1 else "It"
         sentences.append(f"{they} put{s} {figure.in_groups:.0%} of the rows in the right group.")
-    is_a_choice = count < len(ranking.columns.used) and not figure.may_be_chance
+    is_a_choice = count < len(analysis.columns.used) and not figure.may_be_chance
     is_behind = figure.value < figure.at_random - AS_WELL
     if is_a_choice and figure.value <= figure.at_random + AS_WELL:
         sentences.append(
@@ -51,21 +48,23 @@ def figure_line(analysis: Analysis) -> str:
     return " ".join(sentences)
 
 
-def _claim(analysis: Analysis, ranking: FeatureRanking, figure: Figure, s: str) -> str:
-    if ranking.focused and figure.likely:
+def _claim(analysis: Analysis, figure: Figure, s: str) -> str:
+    if analysis.focused and figure.likely:
         name, likely = (
-            quoted(ranking.focused.name),
+            quoted(analysis.focused.column.name),
             "(likely {:.0%} to {:.0%})".format(*figure.likely),
         )
-        if ranking.focused.classes:
+        if analysis.focused.column.classes:
             return f"tell{s} {name} in {figure.value:.0%} of rows {likely}"
         return f"explain{s} {figure.value:.0%} of the variation in {name} {likely}"
-    if ranking.steering.aim == Aim.SUMMARY and analysis.recoverable:
+    if analysis.steered.steering.aim == Aim.SUMMARY and analysis.recoverable:
         return f"recover{s} {figure.value:.0%} of {whole(analysis.recoverable)} ones"
     return f"recover{s} {figure.value:.0%} of the table's structure"
 
 
-def measure(ranking: FeatureRanking) -> glossary.Measure:
-    if ranking.focused:
-        return glossary.ACCURACY if ranking.focused.classes else glossary.VARIATION
-    return glossary.RECOVERED if ranking.steering.aim == Aim.SUMMARY else glossary.STRUCTURE
+def measure(analysis: Analysis) -> glossary.Measure:
+    if analysis.focused:
+        return glossary.ACCURACY if analysis.focused.column.classes else glossary.VARIATION
+    return (
+        glossary.RECOVERED if analysis.steered.steering.aim == Aim.SUMMARY else glossary.STRUCTURE
+    )

@@ -8,16 +8,16 @@ from dataclasses import replace
 import numpy as np
 from Orange.data import Table
 
-from ...ranking.steering import PER_THEME, Mark
+from ...ranking.steering import Mark
+from ..any_table import feature_indices
 from ..notices import Notice, Topic, counted, named, quoted
 from ..reading.findings import PROBABLE
 from ..reading.wording import WORDS, is_non_answer, plain_words
+from ..recipe import GroupName
 from ..result.analysis import Analysis
 from ..result.choice import Choice
 from ..result.focus import Focused
 from ..result.frozen import Frozen, absent_counts, find_frozen, is_bag_of_words, kind
-from ..result.naming import GroupName
-from ..result.ranking import FeatureRanking, feature_indices
 from .themes import on_themes
 from .trust import ending
 
@@ -27,43 +27,40 @@ _MOVED = "a target or meta in this table", "Make it a feature in Select Columns.
 
 
 def messages(analysis: Analysis) -> Iterator[Notice]:
-    choice, columns, setup = analysis.choice, analysis.columns, analysis.setup
-    if choice and choice.steering.frozen is not None:
-        yield from _on_frozen_choice(choice.steering.frozen, analysis.data)
-    elif choice and choice.ranking:
-        yield from _on_ranked_choice(choice, choice.ranking)
+    choice, columns = analysis.choice, analysis.columns
+    if choice and choice.recipe.is_frozen:
+        yield from _on_frozen_choice(choice.recipe.frozen, analysis.data)
+    elif analysis.is_ranked:
+        yield from _on_ranked_choice(choice, analysis.data)
     if analysis.obstacle:
         # A frozen choice goes out even if the table cannot be scored.
         is_sent = choice is not None and choice.reduced is not None
         yield replace(analysis.obstacle, level="warning" if is_sent else "error")
     if columns:
-        is_merged = analysis.ranking is not None and analysis.ranking.fit.prepared.in_bunches
+        is_merged = analysis.fit and analysis.fit.prepared.in_bunches
         yield from (n for n in columns.notices if not (is_merged and n.topic is Topic.REPEATS))
-        if columns.size_hint and not setup.parameters.get("adjust_size"):
-            yield columns.size_hint
     if analysis.explanation and (meta := analysis.explanation.matching_meta):
         yield Notice(
             "information",
             f"The groups match {quoted(meta.name)}.",
             "If its differences are of no interest to you, choose it under Adjust for.",
         )
-    if choice and choice.cluster is not None:
-        yield from _on_group_names(choice.steering.group_names, choice.cluster.values)
-    if analysis.ranking is None:
+    if not analysis.is_ranked:
         return
-    if absent := [n for n in setup.adjust_for if n not in analysis.data.domain]:
+    yield from _on_group_names(choice.recipe.group_names, choice.result.group_names)
+    if absent := [n for n in analysis.recipe.adjust_for if n not in analysis.data.domain]:
         text = f"Not adjusted for {named(absent)}, which this table lacks."
         yield Notice("warning", f"{text}", "Choose another variable under Adjust for.")
-    yield from on_ranking(analysis.ranking)
-    yield from on_themes(analysis, analysis.ranking)
-    if analysis.ranking.focused:
-        yield from _on_focus(analysis, analysis.ranking.focused)
+    yield from on_ranking(analysis)
+    yield from on_themes(analysis)
+    if analysis.focused:
+        yield from _on_focus(analysis, analysis.focused)
     elif analysis.looks_unrelated:
         yield Notice("warning", "The columns look unrelated; do not rely on the ranking.")
 
 
 def _on_group_names(saved: Sequence[GroupName], used: Sequence[str]) -> Iterator[Notice]:
-    if lost := [name for name, _ in saved if name not in used]:
+    if lost := [own.name for own in saved if own.name not in used]:
         yield Notice(
             "warning",
             f"No group is now the one that you named {named(lost)}.",
@@ -72,8 +69,8 @@ def _on_group_names(saved: Sequence[GroupName], used: Sequence[str]) -> Iterator
 
 
 def _on_focus(analysis: Analysis, focused: Focused) -> Iterator[Notice]:
-    name, known = quoted(focused.name), focused.known
-    if sources := [m for m in _names(analysis.data) if PROBABLE.format(m) == focused.name]:
+    name, known = quoted(focused.column.name), focused.known
+    if sources := [m for m in _names(analysis.data) if PROBABLE.format(m) == focused.column.name]:
         yield Notice(
             "warning",
             f"{name} holds guesses, which count here as known values and flatter the figure.",
@@ -110,7 +107,7 @@ def _names(data: Table) -> list[str]:
 def _may_mean_unknown(focused: Focused) -> list[str]:
     """Such words, or one negative whole number beside several that are not."""
     values, counts = np.unique(focused.known.values[focused.known.rows], return_counts=True)
-    labels = [*map(focused.label, values)] if focused.classes or values[0] < 0 else []
+    labels = [*map(focused.label, values)] if focused.column.classes or values[0] < 0 else []
     negative = [i for i, label in enumerate(labels) if label.startswith("-")]
     found = [s for s in labels if plain_words(s) in WORDS["unknown_class"] or is_non_answer(s)]
     if (
@@ -124,14 +121,14 @@ def _may_mean_unknown(focused: Focused) -> list[str]:
     return found
 
 
-def _on_ranked_choice(choice: Choice, ranking: FeatureRanking) -> Iterator[Notice]:
-    if choice.steering.count == PER_THEME and not len(ranking.representatives):
+def _on_ranked_choice(choice: Choice, data: Table) -> Iterator[Notice]:
+    if choice.recipe.is_short_form and not choice.key.own:
         yield Notice("warning", "The features form no themes, so the suggested ones are kept.")
     if not choice.kept:
         cure = 'Clear the mark "never kept" from some.'
         yield Notice("warning", f"No feature is left to keep. {cure}")
-    always = choice.steering.marked(Mark.ALWAYS)
-    present = feature_indices(ranking.columns.data.domain, always)
+    always = choice.recipe.marked(Mark.ALWAYS)
+    present = feature_indices(data.domain, always)
     if absent := [name for name in always if name not in present]:
         text = f"To be kept always, but not among this table's features: {named(absent)}."
         yield Notice("warning", text)
@@ -147,13 +144,11 @@ def _on_frozen_choice(frozen: Frozen, data: Table) -> Iterator[Notice]:
             f"Chosen, but absent from this table, and so sent as zeros: {named(zeros)}.",
         )
     lacking, sent = defaultdict(list), {*zeros, *find_frozen(frozen, domain)}
-    for name, frozen_kind in frozen:
-        if name in sent:
-            continue
-        if name in domain:
-            lacking[_MOVED if kind(domain[name]) == frozen_kind else _CHANGED].append(name)
-        else:
-            lacking[_MISSING].append(name)
+    for own in frozen:
+        if own.name not in domain and own.name not in sent:
+            lacking[_MISSING].append(own.name)
+        elif own.name not in sent:
+            lacking[_MOVED if kind(domain[own.name]) == own.kind else _CHANGED].append(own.name)
     for (problem, cure), names in lacking.items():
         yield Notice(
             "warning",
@@ -162,11 +157,15 @@ def _on_frozen_choice(frozen: Frozen, data: Table) -> Iterator[Notice]:
         )
 
 
-def on_ranking(ranking: FeatureRanking) -> Iterator[Notice]:
-    groups, asked, prepared = ranking.groups, ranking.steering.n_groups, ranking.fit.prepared
-    yield from ranking.matrix.notices
-    if not ranking.fit.converged:
-        yield Notice("warning", f"{ending(ranking)}", "Allow more iterations under Advanced.")
+def on_ranking(analysis: Analysis) -> Iterator[Notice]:
+    groups, asked, prepared = (
+        analysis.groups,
+        analysis.choice.recipe.n_groups,
+        analysis.fit.prepared,
+    )
+    yield from analysis.matrix.notices
+    if not analysis.fit.converged:
+        yield Notice("warning", f"{ending(analysis)}", "Allow more iterations under Advanced.")
     if not isinstance(asked, str) and groups.count < asked:
         yield Notice(
             "warning",
@@ -179,11 +178,11 @@ def on_ranking(ranking: FeatureRanking) -> Iterator[Notice]:
             f"The rows fall into {groups.n_pieces} separate sets, "
             f"more than the {asked} groups that were asked for.",
         )
-    if len(prepared.sampled) < len(ranking.matrix.rows):
+    if len(prepared.sampled) < len(analysis.matrix.rows):
         yield Notice(
             "information",
             f"Scored on a random sample of {len(prepared.sampled):,} of the "
-            f"{len(ranking.matrix.rows):,} rows; the output has all rows.",
+            f"{len(analysis.matrix.rows):,} rows; the output has all rows.",
         )
     if prepared.in_bunches:
         yield Notice(
@@ -200,9 +199,8 @@ def on_ranking(ranking: FeatureRanking) -> Iterator[Notice]:
             "information",
             f"{counted(n_repeats, 'row')} {repeat} another. Equal rows were counted once.",
         )
-    if relations := ranking.fit.screening.relations:
-        variables = ranking.matrix.reader.variables
-        names = [variables[relation.variable].name for relation in relations]
+    if relations := analysis.fit.screening.relations:
+        names = [analysis.columns.scored[relation.variable].name for relation in relations]
         yield Notice(
             "information",
             f"{named(names)} follow{'s' * (len(names) == 1)} from other features by construction; "

@@ -55,7 +55,7 @@ def crossing_caption(trace: Trace, step: int, categories: np.ndarray) -> str:
 
 
 def weights_caption(trace: Trace, step: int) -> str:
-    n_used, n_weighed = len(trace.ranking.columns.used), len(trace.contenders)
+    n_used, n_weighed = len(trace.analysis.columns.used), len(trace.contenders)
     n_left = int((trace.weights(step) > 0).sum())
     text = (
         f"{n_left:,} of {counted(n_weighed, 'feature')} {'has' if n_left == 1 else 'have'} weight."
@@ -66,13 +66,13 @@ def weights_caption(trace: Trace, step: int) -> str:
 
 
 def objective_caption(trace: Trace, step: int) -> str:
-    return ending(trace.ranking) if step == trace.last else ""
+    return ending(trace.analysis) if step == trace.last else ""
 
 
 def notices(trace: Trace) -> Iterator[Notice]:
-    ranking, fit = trace.ranking, trace.ranking.fit
-    n_rows, n_sampled = len(ranking.matrix.rows), len(fit.prepared.sampled)
-    yield from ranking.matrix.notices
+    analysis, fit = trace.analysis, trace.analysis.fit
+    n_rows, n_sampled = len(analysis.matrix.rows), len(fit.prepared.sampled)
+    yield from analysis.matrix.notices
     if n_sampled < n_rows:
         yield Notice(
             "information",
@@ -86,7 +86,7 @@ def notices(trace: Trace) -> Iterator[Notice]:
             f"Equal or nearly equal rows count once, so {n_sampled:,} rows make "
             f"{len(trace.rows):,} points.",
         )
-    if fit.settings.weighted_target and not isinstance(fit.settings.n_clusters, str):
+    if fit.settings.weighted_target and not isinstance(analysis.choice.recipe.n_groups, str):
         yield Notice(
             "information",
             "In our model, the number of groups changes only the groups found at the end.",

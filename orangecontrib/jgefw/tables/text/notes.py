@@ -12,7 +12,7 @@ from ...relatedness.relations import Kind
 from ...relatedness.screen import Status
 from ..notices import MAX_NAMED, counted, listed, quoted
 from ..reading.columns import joined
-from ..result.ranking import FeatureRanking
+from ..result.analysis import Analysis
 from .glossary import MARKS
 
 WORTH_A_SOURCE = 0.1
@@ -37,16 +37,16 @@ _RELATIONS = {
 }
 
 
-def feature_notes(ranking: FeatureRanking, kept: list[int], recovery: Recovery) -> list[str]:
-    notes = [""] * len(ranking.variables)
-    for j, note in chain(_leanings(ranking, kept), _remarks(ranking, recovery)):
+def feature_notes(analysis: Analysis, recovery: Recovery) -> list[str]:
+    notes = [""] * len(analysis.variables)
+    for j, note in chain(_leanings(analysis), _remarks(analysis, recovery)):
         notes[j] = joined(notes[j], note)
     return notes
 
 
-def _remarks(ranking: FeatureRanking, recovery: Recovery) -> Iterator[tuple[int, str]]:
-    variables, used = ranking.variables, ranking.columns.used
-    short = ranking.columns.names.short
+def _remarks(analysis: Analysis, recovery: Recovery) -> Iterator[tuple[int, str]]:
+    variables, used = analysis.variables, analysis.columns.used
+    short = analysis.columns.names.short
 
     def names(features: Sequence[int]) -> str:
         first = [short(variables[j].name) for j in features[: MAX_NAMED + 1]]
@@ -54,22 +54,25 @@ def _remarks(ranking: FeatureRanking, recovery: Recovery) -> Iterator[tuple[int,
             first[-1] = counted(len(features) - MAX_NAMED, "other")
         return listed(first)
 
-    for j, mark in ranking.steering.marks.items():
-        yield j, MARKS[mark].note if ranking.steering.frozen is None else MARKS[mark].note_if_frozen
+    for j, mark in analysis.choice.marks.items():
+        yield (
+            j,
+            MARKS[mark].note_if_frozen if analysis.choice.recipe.is_frozen else MARKS[mark].note,
+        )
 
     explained = set()
-    for kind, j, sources in _relations(ranking):
+    for kind, j, sources in _relations(analysis):
         explained.add(j)
         yield j, f"{_RELATIONS[kind]} {names(sources)}"
-    for status, note in (_STATUS_NOTES | (_IF_FOCUSED if ranking.focused else {})).items():
-        for j in used[ranking.status == status].tolist():
+    for status, note in (_STATUS_NOTES | (_IF_FOCUSED if analysis.focused else {})).items():
+        for j in used[analysis.status == status].tolist():
             if j not in explained:
                 explained.add(j)
                 yield j, note
 
     shares, origins = recovery.of_variable, recovery.mostly_from
     # A focus does not aim to recover the other features.
-    dropped = np.flatnonzero((origins >= 0) & (ranking.focused is None))
+    dropped = np.flatnonzero((origins >= 0) & (analysis.focused is None))
     dropped = dropped[np.argsort(-shares[dropped], kind="stable")]
     stood_for = defaultdict(list)
     rows = zip(dropped.tolist(), shares[dropped].tolist(), origins[dropped].tolist(), strict=True)
@@ -86,30 +89,35 @@ def _remarks(ranking: FeatureRanking, recovery: Recovery) -> Iterator[tuple[int,
         yield source, f"stands for {names(features)}"
 
 
-def _leanings(ranking: FeatureRanking, kept: list[int]) -> Iterator[tuple[int, str]]:
+def _leanings(analysis: Analysis) -> Iterator[tuple[int, str]]:
     """Which way each kept number goes with the column in focus, in the known rows."""
-    focused, cases = ranking.focused, ranking.fit.cases(ranking.steered_fit.steering)
+    focused, cases = analysis.focused, analysis.fit.cases(analysis.steered.steering)
     if focused is None or cases is None:
         return
-    known, fitted = cases.columns[0], ranking.fitted(kept[:MAX_LEANINGS])
-    numeric = np.isin(cases.unit.variable, fitted[~ranking.matrix.categorical[fitted]])
+    known, fitted = cases.columns[0], analysis.columns.fitted(analysis.kept[:MAX_LEANINGS])
+    numeric = np.isin(cases.unit.variable, fitted[~analysis.columns.scored.categorical[fitted]])
     if not numeric.any():
         return
     unit, values = cases.unit.columns(numeric).rows(known.rows), known.values[known.rows]
     classes = np.sort(known.classes)
-    Y = values[:, None] == classes if focused.classes else known.encoded()
+    Y = values[:, None] == classes if focused.column.classes else known.encoded()
     correlations = unit.standardized().matrix.tdot(normalize(Y - Y.mean(axis=0), axis=0))
-    for j, row in zip(ranking.columns.used[unit.variable].tolist(), correlations, strict=True):
+    for j, row in zip(analysis.columns.used[unit.variable].tolist(), correlations, strict=True):
         # Of two classes, the same one is named for all features.
         at = abs(row).argmax() if len(row) > 2 else -1
-        if abs(row[at]) >= LEANING and focused.classes:
-            yield j, f"{'high' if row[at] > 0 else 'low'} in {quoted(focused.classes[classes[at]])}"
+        if abs(row[at]) >= LEANING and focused.column.classes:
+            yield (
+                j,
+                f"{'high' if row[at] > 0 else 'low'} in {quoted(focused.label(classes[at]))}",
+            )
         elif abs(row[at]) >= LEANING:
-            yield j, f"{'rises' if row[at] > 0 else 'falls'} with {quoted(focused.name)}"
+            yield j, f"{'rises' if row[at] > 0 else 'falls'} with {quoted(focused.column.name)}"
 
 
-def _relations(ranking: FeatureRanking) -> Iterator[tuple[Kind, int, list[int]]]:
-    for relation in ranking.fit.screening.relations:
-        members = ranking.features(np.array([relation.variable, *relation.sources])).tolist()
+def _relations(analysis: Analysis) -> Iterator[tuple[Kind, int, list[int]]]:
+    for relation in analysis.fit.screening.relations:
+        members = analysis.columns.features(
+            np.array([relation.variable, *relation.sources])
+        ).tolist()
         for j in members if relation.kind is Kind.CHOICE else members[:1]:
             yield relation.kind, j, [other for other in members if other != j]

@@ -15,10 +15,10 @@ _ADDING = (
 
 def rule_cells(model: RuleModel) -> tuple[list[str], list[list[str]], str]:
     """The headers, the rows, and how to use them."""
-    rule, target = model.rule, model.target
+    rule, target = model.rule.linear, model.target
     classes = [] if rule.classes is None else [target.values[int(code)] for code in rule.classes]
-    lines = [("Start", rule.start)]
-    for term in rule.terms:
+    lines = [("Start", rule.intercepts)]
+    for term in model.terms:
         name = term.variable.name
         if term.variable.is_discrete:
             answers = zip(term.variable.values, term.points, strict=True)

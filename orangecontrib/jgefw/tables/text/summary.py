@@ -18,10 +18,10 @@ def whole(table: Recoverable) -> str:
 
 
 def loss(analysis: Analysis) -> str:
-    ranking, explanation, table = analysis.ranking, analysis.explanation, analysis.recoverable
-    if not (ranking and explanation and table):
+    explanation, table = analysis.explanation, analysis.recoverable
+    if not (explanation and table):
         return "No share is given, since the columns look unrelated."
-    dropped = np.setdiff1d(ranking.features(np.flatnonzero(table.counted)), analysis.kept)
+    dropped = np.setdiff1d(analysis.columns.features(np.flatnonzero(table.counted)), analysis.kept)
     if not len(dropped):
         return f"All of {whole(table)} features are kept."
     share = explanation.recovery.of_variable[dropped].mean()
@@ -34,20 +34,20 @@ def loss(analysis: Analysis) -> str:
 
 def summarize_groups(analysis: Analysis) -> list[tuple[str, ...]]:
     """Under the `GROUP_TITLES`. How well a group stays together is blank until it is known."""
-    ranking, explanation, staying = analysis.ranking, analysis.explanation, analysis.staying
-    if ranking is None or explanation is None or ranking.groups.count < 2:
+    explanation, staying = analysis.explanation, analysis.staying
+    if explanation is None or analysis.groups.count < 2:
         return []
-    assert analysis.choice and analysis.choice.cluster
-    sizes = np.bincount(ranking.groups.labels)
+    sizes = np.bincount(explanation.labels, minlength=analysis.groups.count)
+    sentences = describe_groups(analysis, explanation.labels, explanation.profiles)
     return [
         (
-            analysis.choice.cluster.values[g],
-            f"{sizes[g]:,} ({_percent(sizes[g] / sizes.sum())})",
+            analysis.choice.result.group_names[g],
+            f"{sizes[g]:,} ({_percent(sizes[g] / sizes.sum())})" if sizes[g] else "0",
             sentence,
             "" if staying is None else f"{staying[g]:.0%}",
             apartness(explanation.valleys[g]),
         )
-        for g, sentence in enumerate(describe_groups(ranking, explanation.profiles))
+        for g, sentence in enumerate(sentences)
     ]
 
 

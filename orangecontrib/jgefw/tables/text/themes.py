@@ -8,7 +8,7 @@ import numpy as np
 from ...ranking.steering import AUTO
 from ..notices import Notice, counted, listed, named, quoted
 from ..result.analysis import Analysis
-from ..result.ranking import FeatureRanking
+from ..result.key import Key
 from ..result.short_form import Evidence, Scales
 
 # Members are listed until their names fill about two lines.
@@ -35,25 +35,24 @@ class ThemeSummary:
 
 
 def summarize_themes(analysis: Analysis) -> list[ThemeSummary]:
-    if (ranking := analysis.ranking) is None or analysis.obstacle:
+    if not analysis.is_ranked:
         return []
-    themes, kept, summaries = ranking.key.themes, ranking.fitted(analysis.kept), []
-    for theme, (title, best) in enumerate(
-        zip(ranking.key.titles, ranking.representatives, strict=True)
-    ):
+    typical = analysis.choice.key.typical(analysis.steered, 1)
+    themes, kept, summaries = analysis.choice.key.themes, analysis.columns.fitted(analysis.kept), []
+    for theme, (title, best) in enumerate(zip(analysis.choice.key.titles, typical, strict=True)):
         members, n_kept = themes.members(theme), int((themes.of[kept] == theme).sum())
-        names = [_item(ranking, i, is_short=True) for i in members[:MOST_MEMBERS]]
+        names = [_item(analysis, i, is_short=True) for i in members[:MOST_MEMBERS]]
         fitting = np.cumsum([len(name) + 2 for name in names]) <= MEMBERS_LENGTH
         del names[max(FEWEST_MEMBERS, int(fitting.sum())) :]
         rest = f" and {len(members) - len(names):,} more" * (len(members) > len(names))
         figures = {}
-        if own := analysis.scales.evidence.get(theme):
+        if own := analysis.choice.scales.evidence.get(theme):
             short = own.scale.alpha(own.kept), own.scale.short_with_full(own.kept)
             found = zip(FIGURE_TITLES, (own.scale.alpha(), *short, *own.held_out), strict=True)
-            figures = {name: figure for name, figure in found if np.isfinite(figure)}
-        typical = ranking.columns.names.part(ranking.matrix.reader.variables[best].name)
+            figures = {term: figure for term, figure in found if np.isfinite(figure)}
+        name = analysis.columns.names.part(analysis.columns.scored[best].name)
         listing = ", ".join(names) + rest
-        summaries.append(ThemeSummary(title, typical, len(members), n_kept, listing, figures))
+        summaries.append(ThemeSummary(title, name, len(members), n_kept, listing, figures))
     return summaries
 
 
@@ -74,37 +73,33 @@ def theme_cells(themes: Sequence[ThemeSummary]) -> Cells:
 
 def item_cells(analysis: Analysis, theme: int, members: np.ndarray) -> Cells:
     """For some columns of the fit, which are members of that theme."""
-    ranking, own = analysis.ranking, analysis.scales.evidence.get(theme)
-    assert ranking
+    own = analysis.choice.scales.evidence.get(theme)
     figures: dict[int, list[str]] = {}
     if own:
         found = np.c_[own.scale.with_rest(), own.scale.alpha_without()]
-        figures = {
-            i: [*map(two_places, row)] for i, row in zip(own.items.columns, found, strict=True)
-        }
-    kept, blank = set(ranking.fitted(analysis.kept)), [""] * 2 * bool(own)
-    rows = [[_item(ranking, i), "kept" * (i in kept), *figures.get(i, blank)] for i in members]
+        figures = {i: [*map(two_places, row)] for i, row in zip(own.columns, found, strict=True)}
+    kept, blank = set(analysis.columns.fitted(analysis.kept)), [""] * 2 * bool(own)
+    rows = [[_item(analysis, i), "kept" * (i in kept), *figures.get(i, blank)] for i in members]
     return list(ITEM_TITLES[: 2 + len(blank)]), rows
 
 
-def correlation_cells(ranking: FeatureRanking, scales: Scales) -> Cells:
-    assert scales.correlations is not None
-    titles = [ranking.key.titles[theme] for theme in scales.evidence]
+def correlation_cells(key: Key, scales: Scales) -> Cells:
+    titles = [key.titles[theme] for theme in scales.evidence]
     pairs = zip(titles, np.where(np.eye(len(titles)), np.nan, scales.correlations), strict=True)
     return ["", *titles], [[title, *map(two_places, row)] for title, row in pairs]
 
 
 def scoring_lines(scales: Scales) -> Iterator[str]:
     """Each score as a formula."""
-    for variable in scales.scores:
-        score, terms = variable.compute_value, []
-        for item, slope, offset in zip(score.items, score.slopes, score.offsets, strict=True):
-            name = f'"{item.variable.name}"'
+    for score in scales.scores:
+        terms = []
+        for item, slope, offset in zip(score.schema, score.slopes, score.offsets, strict=True):
+            name = f'"{item.name}"'
             if abs(slope) != 1:
                 terms.append(f"({name} - {-offset / slope:.5g}) / {1 / slope:.4g}")
             else:
                 terms.append(name if slope > 0 else f"{offset:g} - {name}")
-        yield f"{variable.name} is the mean of {listed(terms, len(terms))}."
+        yield f"{score.name} is the mean of {listed(terms, len(terms))}."
 
 
 def scales_line(scales: Scales) -> str:
@@ -121,23 +116,23 @@ def scales_line(scales: Scales) -> str:
     )
 
 
-def scales_basis(analysis: Analysis, ranking: FeatureRanking) -> str:
-    alphas = _held_out(analysis.scales)[0]
+def scales_basis(analysis: Analysis) -> str:
+    alphas = _held_out(analysis.choice.scales)[0]
     sentences = ["The figures are from respondents who had no part in choosing the items."]
     if n_weak := int((alphas.round(2) < SOUND).sum()):
         are = "alpha is" if n_weak == 1 else "alphas are"
         sentences.append(f"{n_weak} {are} under {SOUND}; more items per theme may help.")
     elif not len(alphas):
         sentences.append("An alpha takes two or more items per theme.")
-    if n_loose := int(np.isnan(ranking.themes[ranking.allowed]).sum()):
+    if n_loose := int(np.isnan(analysis.themes[analysis.choice.allowed]).sum()):
         sentences.append(f"{counted(n_loose, 'feature')} belong{'s' * (n_loose == 1)} to no theme.")
     return " ".join(sentences)
 
 
-def coverage(analysis: Analysis, ranking: FeatureRanking) -> str:
+def coverage(analysis: Analysis) -> str:
     themes = summarize_themes(analysis)
     missed = [quoted(theme.representative) for theme in themes if not theme.n_kept]
-    more = " There may be more than were sought." * ranking.key.themes.may_be_more
+    more = " There may be more than were sought." * analysis.choice.key.themes.may_be_more
     if missed:
         covered = f"{len(themes) - len(missed) or 'none'} of {counted(len(themes), 'theme')}"
         which = f"{'those' if len(missed) > 1 else 'that'} of {listed(missed, limit=2)}"
@@ -148,23 +143,24 @@ def coverage(analysis: Analysis, ranking: FeatureRanking) -> str:
     return f"The choice covers {every} themes.{more}"
 
 
-def on_themes(analysis: Analysis, ranking: FeatureRanking) -> Iterator[Notice]:
-    asked, n_found = ranking.steering.n_themes, len(ranking.steered_fit.themes.sizes)
+def on_themes(analysis: Analysis) -> Iterator[Notice]:
+    asked, n_found = analysis.choice.recipe.n_themes, len(analysis.steered.themes.sizes)
     if asked != AUTO and 0 < n_found < int(asked):
         text = f"The features form only {counted(n_found, 'theme')}, and not the {asked} asked for."
         yield Notice("warning", f"{text}", "To make another, move some features to a new theme.")
-    if ranking.key.lost:
+    if lost := [name for name in analysis.choice.key.lost if not name.isdecimal()]:
         yield Notice(
             "warning",
-            f"No theme is now the one that you named {named(ranking.key.lost)}.",
+            f"No theme is now the one that you named {named(lost)}.",
             "Such a name returns if its theme does, and is forgotten once you change any theme.",
         )
-    for theme, own in analysis.scales.evidence.items():
+    for theme, own in analysis.choice.scales.evidence.items():
         if abs(own.alpha_without_wild - own.scale.alpha()) >= DECISIVE:
-            cells = listed(_wild_cells(ranking, own), 5)
+            cells = listed(_wild_cells(analysis, own), 5)
+            title = analysis.choice.key.titles[theme]
             yield Notice(
                 "warning",
-                f"The alpha of {quoted(ranking.key.titles[theme])} is {own.scale.alpha():z.2f}, "
+                f"The alpha of {quoted(title)} is {own.scale.alpha():z.2f}, "
                 f"but {own.alpha_without_wild:z.2f} without {cells}.",
                 "If such a value is a typing error or a code, correct or empty it in the file.",
             )
@@ -174,19 +170,19 @@ def two_places(figure: float) -> str:
     return f"{figure:z.2f}" if np.isfinite(figure) else ""
 
 
-def _wild_cells(ranking: FeatureRanking, own: Evidence) -> list[str]:
-    numbers, items = ranking.matrix.rows[ranking.fit.prepared.sampled] + 1, own.items
+def _wild_cells(analysis: Analysis, own: Evidence) -> list[str]:
+    numbers, items = analysis.matrix.rows[analysis.fit.prepared.sampled] + 1, own.items
     return [
         f"{items.answers[row, k]:g} in row {numbers[row]:,} of "
-        + quoted(ranking.matrix.reader.variables[items.columns[k]].name)
+        + quoted(analysis.columns.scored[own.columns[k]].name)
         for row, k in np.argwhere(items.wild)
     ]
 
 
-def _item(ranking: FeatureRanking, i: int, is_short: bool = False) -> str:
-    names, name = ranking.columns.names, ranking.matrix.reader.variables[i].name
+def _item(analysis: Analysis, i: int, is_short: bool = False) -> str:
+    names, name = analysis.columns.names, analysis.columns.scored[i].name
     return (names.short if is_short else names.part)(name) + " (-)" * bool(
-        ranking.key.themes.sign[i] < 0
+        analysis.choice.key.themes.sign[i] < 0
     )
 
 

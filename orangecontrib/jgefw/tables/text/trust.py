@@ -6,7 +6,6 @@ from ...ranking.steering import AUTO
 from ...relatedness.screen import Status
 from ..notices import counted, listed, quoted
 from ..result.analysis import Analysis
-from ..result.ranking import FeatureRanking
 from .headline import figure_line
 from .summary import SHALLOW_VALLEY
 from .themes import coverage, scales_basis
@@ -20,43 +19,41 @@ STAYS_TOGETHER = 0.7
 
 def trust(analysis: Analysis) -> str:
     """The verdict, and unless it is a warning, how steady the choice is and what the rows form."""
-    if (ranking := analysis.ranking) is None:
+    if not analysis.is_ranked:
         return ""
-    if ranking.asked is not ranking.focused:
+    if analysis.choice.focus is not analysis.focused:
         return f"Until then, the aim is to find structure. {figure_line(analysis)}"
     if analysis.is_short_form:
-        return f"{_verdict(analysis, ranking)} {scales_basis(analysis, ranking)}"
+        return f"{_verdict(analysis)} {scales_basis(analysis)}"
     sentences = [
-        _known_rows(analysis, ranking) or _verdict(analysis, ranking),
-        _basis(analysis, ranking),
-        _held_out(analysis, ranking),
+        _known_rows(analysis) or _verdict(analysis),
+        _basis(analysis),
+        _held_out(analysis),
     ]
     if not is_doubtful(analysis):
-        sentences.append(_steadiness(analysis, ranking))
-        sentences += (
-            [] if ranking.focused else [coverage(analysis, ranking), _grouping(analysis, ranking)]
-        )
+        sentences.append(_steadiness(analysis))
+        sentences += [] if analysis.focused else [coverage(analysis), _grouping(analysis)]
     return " ".join(filter(None, sentences))
 
 
 def is_doubtful(analysis: Analysis) -> bool:
-    if (ranking := analysis.ranking) is None:
+    if not analysis.is_ranked:
         return False
-    if ranking.focused is None:
-        return analysis.looks_unrelated or ranking.columns.is_drifting
+    if analysis.focused is None:
+        return analysis.looks_unrelated or analysis.columns.is_drifting
     figure = analysis.figure
-    return figure.may_be_chance if figure else len(ranking.focused.known.repeated_classes) == 1
+    return figure.may_be_chance if figure else len(analysis.focused.known.repeated_classes) == 1
 
 
-def _known_rows(analysis: Analysis, ranking: FeatureRanking) -> str:
+def _known_rows(analysis: Analysis) -> str:
     """Under a focus, the prediction says more than whether the features are related."""
-    if (focused := ranking.focused) is None:
+    if (focused := analysis.focused) is None:
         return ""
-    sampled = ranking.fit.prepared.sampled
+    sampled = analysis.fit.prepared.sampled
     n_known, n_rows = np.isin(focused.known.rows, sampled).sum(), len(sampled)
     rows = f"all {n_rows:,}" if n_known == n_rows else f"{n_known:,} of {n_rows:,}"
-    kind = "sampled rows" if n_rows < len(ranking.matrix.rows) else "rows"
-    sentence = f"{quoted(focused.name)} is known in {rows} {kind}."
+    kind = "sampled rows" if n_rows < len(analysis.matrix.rows) else "rows"
+    sentence = f"{quoted(focused.column.name)} is known in {rows} {kind}."
     if not (analysis.figure and len(classes := analysis.figure.classes)):
         return sentence
     shares = analysis.figure.shares
@@ -67,19 +64,15 @@ def _known_rows(analysis: Analysis, ranking: FeatureRanking) -> str:
     return f"{sentence} Each class counts alike: {listed(each, MAX_CLASSES_LISTED)}."
 
 
-def _basis(analysis: Analysis, ranking: FeatureRanking) -> str:
-    if not (analysis.figure and analysis.tested):
-        return ""
-    if analysis.tested.is_validation:
-        return "These rows seem new to the frozen list; if so, this is a real validation."
-    if ranking.steering.frozen is not None or ranking.steering.marks:
+def _basis(analysis: Analysis) -> str:
+    if analysis.figure and (analysis.choice.recipe.is_frozen or analysis.choice.marks):
         return "Your picks may owe something to these rows, so they cannot raise the figure."
     return ""
 
 
-def _held_out(analysis: Analysis, ranking: FeatureRanking) -> str:
-    together = ranking.columns.together
-    if not (analysis.figure and together) or together.name in ranking.steering.focus_on:
+def _held_out(analysis: Analysis) -> str:
+    together = analysis.columns.together
+    if not (analysis.figure and together) or together.name in analysis.choice.recipe.focus_on:
         return ""
     which = (
         f"with the same {quoted(together.name)}"
@@ -89,14 +82,14 @@ def _held_out(analysis: Analysis, ranking: FeatureRanking) -> str:
     return f"Rows {which} were held out together."
 
 
-def _verdict(analysis: Analysis, ranking: FeatureRanking) -> str:
-    status = ranking.status[ranking.status != Status.ADJUSTED]
+def _verdict(analysis: Analysis) -> str:
+    status = analysis.status[analysis.status != Status.ADJUSTED]
     if analysis.looks_unrelated:
         return (
             "This table looks like unrelated columns: shuffled copies show as much structure "
             f"(p = {analysis.p_value:.2f}). Do not rely on the ranking."
         )
-    if ranking.columns.is_drifting:
+    if analysis.columns.is_drifting:
         return "The columns drift along the rows, so whether they are related cannot be told."
     if Status.RELATED in status:
         return _screen_result(status)
@@ -122,17 +115,17 @@ def _screen_result(status: np.ndarray) -> str:
     return f"{sentence}."
 
 
-def ending(ranking: FeatureRanking) -> str:
-    iterations = counted(len(ranking.fit.history) - 1, "iteration")
-    if ranking.fit.converged:
+def ending(analysis: Analysis) -> str:
+    iterations = counted(len(analysis.fit.history) - 1, "iteration")
+    if analysis.fit.converged:
         return f"Settled after {iterations}."
     return f"Reached the limit of {iterations} before the weights settled."
 
 
-def _steadiness(analysis: Analysis, ranking: FeatureRanking) -> str:
+def _steadiness(analysis: Analysis) -> str:
     shares = analysis.stability[~np.isnan(analysis.stability)]
     # A choice that does not follow the ranking is not unstable for missing its top.
-    if not (ranking.follows_order and len(shares)):
+    if not (analysis.choice.follows_order and len(shares)):
         return ""
     n_steady = int((shares >= STEADY - 1e-9).sum())
     if n_steady == len(shares):
@@ -143,11 +136,11 @@ def _steadiness(analysis: Analysis, ranking: FeatureRanking) -> str:
     return f"Of the kept features, {n_steady:,} {verb} stable across samples of the rows."
 
 
-def _grouping(analysis: Analysis, ranking: FeatureRanking) -> str:
-    count = ranking.groups.count
+def _grouping(analysis: Analysis) -> str:
+    count = analysis.groups.count
     if count < 2:
         return "The rows form no clear groups."
-    verb = "form" if ranking.steering.n_groups == AUTO else "were divided into"
+    verb = "form" if analysis.choice.recipe.n_groups == AUTO else "were divided into"
     staying = np.ones(count) if analysis.staying is None else analysis.staying
     if n_weak := int((staying.round(2) < STAYS_TOGETHER).sum()):
         which = "which do" if n_weak == count else f"of which {n_weak} do{'es' * (n_weak == 1)}"

@@ -53,7 +53,7 @@ def run(
             counts=counts,
             n_runs=protocol.n_runs,
             standardize=protocol.standardize,
-            categorical_features=matrix.categorical,
+            categorical_features=comparable.columns.scored.categorical,
         )
     for entry, share in zip(entries, report_shares(report, len(entries)), strict=True):
         state.set_status(entry.label)

@@ -1,33 +1,30 @@
 """The boxes in the JGEFW widget's control area."""
 
-from collections.abc import Callable, Iterable
-from functools import partial
+from collections.abc import Iterable, Mapping
 from itertools import chain, islice
 
-from AnyQt.QtCore import Qt, Signal
+from AnyQt.QtCore import QSignalBlocker, Qt, Signal
 from AnyQt.QtWidgets import (
-    QButtonGroup,
+    QCheckBox,
     QComboBox,
     QGridLayout,
     QGroupBox,
     QRadioButton,
     QSpinBox,
-    QToolButton,
     QVBoxLayout,
     QWidget,
 )
 from Orange.data import Domain, Variable
 from Orange.widgets import gui
-from Orange.widgets.widget import OWWidget
 from orangewidget.utils.combobox import ComboBoxSearch
 
-from ...ranking.steering import Aim
-from ...tables.text.glossary import AIMS, FOCUS
+from ...ranking.steering import AUTO, Aim
+from ...tables.recipe import FOCUS, FROZEN, PER_THEME, Recipe
+from ...tables.text.glossary import AIMS
 from ..common.plotting import plain_tooltip
 
-# Saved in workflows, as plain numbers: never renumber.
-AUTOMATIC, FIXED = range(2)
-SUGGESTED, BEST_RANKED, THESE, ONE_PER_THEME = range(4)
+# The modes in which the count is the number in a spin box.
+FIXED, BEST_RANKED = "fixed", "best"
 
 AIM_TIPS: dict[str, str] = {
     Aim.STRUCTURE: "Keep the features that best show which rows are alike, as for a map.",
@@ -36,7 +33,7 @@ AIM_TIPS: dict[str, str] = {
 }
 FOCUS_ON = "A target, a meta attribute or a feature. It may be empty in most rows."
 GROUPS = {
-    AUTOMATIC: ("Automatic", "Show the groups that the rows form, if they form any."),
+    AUTO: ("Automatic", "Show the groups that the rows form, if they form any."),
     FIXED: (
         "Fixed:",
         "Divide the rows into this many groups, whether they are there or not. "
@@ -44,16 +41,15 @@ GROUPS = {
     ),
 }
 KEEP = {
-    SUGGESTED: ("Suggested", "Keep as many of the best features as the data calls for."),
-    ONE_PER_THEME: (
+    AUTO: ("Suggested", "Keep as many of the best features as the data calls for."),
+    PER_THEME: (
         "Per theme",
         "Keep some of the most typical members of each family of features that measure the "
         "same thing, as for a short form of a questionnaire.",
     ),
     BEST_RANKED: ("Best ranked:", "Keep this many of the best features."),
-    THESE: ("These features", "Freeze the ticked features, and keep them from any new table."),
+    FROZEN: ("These features", "Freeze the ticked features, and keep them from any new table."),
 }
-_BOXES = {"Groups": ("groups_mode", GROUPS), "Keep": ("keep_mode", KEEP)}
 ADJUST_FOR = (
     "A variable whose effect you do not care about, such as a batch or a site. "
     "It is taken out before anything is judged. The output keeps the original values."
@@ -70,46 +66,47 @@ MAX_ADJUSTED = 20
 
 
 class ModeBox(QGroupBox):
-    """Radio buttons for a setting of `widget`, each given by its value, label and tooltip."""
+    """A radio button for each of the `modes`, which have a label and a tooltip."""
 
-    def __init__(self, widget: OWWidget, title: str, callback: Callable[[], None]) -> None:
+    chosen = Signal(str)
+
+    def __init__(self, title: str, modes: Mapping[str, tuple[str, str]]) -> None:
         super().__init__(title)
-        setting, modes = _BOXES[title]
-        self._widget, self._setting, self._modes, self._callback = widget, setting, modes, callback
-        self._grid, self._group = QGridLayout(self), QButtonGroup(self)
+        self._modes, self._grid = modes, QGridLayout(self)
         self._grid.setColumnStretch(0, 1)
         self._grid.setVerticalSpacing(2)
-        self.buttons: dict[int, QRadioButton] = {}
-        self.spins: dict[int, QSpinBox] = {}
+        self.buttons: dict[str, QRadioButton] = {}
+        self.spins: dict[str, QSpinBox] = {}
         for row, (mode, (label, tooltip)) in enumerate(modes.items()):
             self.buttons[mode] = QRadioButton(label, toolTip=plain_tooltip(tooltip))
-            self._group.addButton(self.buttons[mode], mode)
+            self.buttons[mode].clicked.connect(lambda _, mode=mode: self.chosen.emit(mode))
             self._grid.addWidget(self.buttons[mode], row, 0)
-        self._group.idClicked.connect(self._on_clicked)
-        widget.connect_control(setting, lambda mode: self.buttons[mode].setChecked(True))
-        self.buttons[getattr(widget, setting)].setChecked(True)
-        widget.controlArea.layout().addWidget(self)
 
-    def add_count(self, mode: int, count: str, limits: tuple[int, int]) -> None:
-        """Put a spin box for the setting `count` beside a button. Using it presses the button."""
-        options = {"keyboardTracking": False, "alignment": Qt.AlignRight, "addToLayout": False}
-        choose = partial(self._choose, mode)
-        self.spin = gui.spin(None, self._widget, count, *limits, callback=choose, **options)
-        self.spins[mode] = self.spin
-        self._add_beside(mode, self.spin)
+    def add_count(self, mode: str, value: int, limits: range) -> None:
+        """Put a spin box beside a button. Using it presses the button."""
+        self.spins[mode] = spin = QSpinBox(keyboardTracking=False, alignment=Qt.AlignRight)
+        spin.setRange(limits[0], limits[-1])
+        spin.setValue(value)
+        spin.valueChanged.connect(lambda: self.chosen.emit(mode))
+        self.add_beside(mode, spin)
 
-    def add_button(self, mode: int, label: str, tooltip: str) -> QToolButton:
-        button = QToolButton(text=label, toolTip=plain_tooltip(tooltip))
-        _keep_room(button, True)
-        self._add_beside(mode, button)
-        return button
+    def add_beside(self, mode: str, control: QWidget) -> None:
+        _keep_room(control, True)
+        self._grid.addWidget(control, list(self._modes).index(mode), 1, Qt.AlignRight)
 
-    def show_value(self, mode: int, value: object) -> None:
+    def show_count(self, count: int | str, numbered: str) -> None:
+        """A word is a mode, and a number belongs to the mode that is `numbered`."""
+        self.buttons[count if isinstance(count, str) else numbered].setChecked(True)
+        if not isinstance(count, str) and count != self.spins[numbered].value():
+            with QSignalBlocker(self.spins[numbered]):
+                self.spins[numbered].setValue(count)
+
+    def show_value(self, mode: str, value: object) -> None:
         """Show in brackets what a mode came to, unless `value` is None."""
         label = self._modes[mode][0]
         self.buttons[mode].setText(label if value is None else f"{label} ({value})")
 
-    def offer(self, mode: int, is_offered: bool) -> None:
+    def offer(self, mode: str, is_offered: bool) -> None:
         """A mode that does not apply to this table is hidden, unless it is the chosen one.
 
         Its number shows only while it is chosen.
@@ -118,17 +115,6 @@ class ModeBox(QGroupBox):
         self.buttons[mode].setVisible(is_offered or is_chosen)
         _keep_room(self.spins[mode], is_offered)
         self.spins[mode].setVisible(is_chosen)
-
-    def _add_beside(self, mode: int, control: QWidget) -> None:
-        self._grid.addWidget(control, list(self._modes).index(mode), 1, Qt.AlignRight)
-
-    def _on_clicked(self, mode: int) -> None:
-        if mode != getattr(self._widget, self._setting):
-            self._choose(mode)
-
-    def _choose(self, mode: int) -> None:
-        setattr(self._widget, self._setting, mode)
-        self._callback()
 
 
 class VariableCombo(ComboBoxSearch):
@@ -158,7 +144,7 @@ class AimBox(QGroupBox):
 
     edited = Signal(str, list)  # the aim, and the name of the column to focus on, if any
 
-    def __init__(self, widget: OWWidget) -> None:
+    def __init__(self) -> None:
         super().__init__("Aim")
         self.aims, self.columns = QComboBox(), VariableCombo(FOCUS_ON)
         for place, (aim, tooltip) in enumerate(AIM_TIPS.items()):
@@ -168,12 +154,13 @@ class AimBox(QGroupBox):
         for combo in self.aims, self.columns:
             layout.addWidget(combo)
             combo.activated.connect(self._on_activated)
-        widget.controlArea.layout().addWidget(self)
 
-    def show_aim(self, aim: str, domain: Domain, focus_on: list[str]) -> None:
+    def show_recipe(self, recipe: Recipe, domain: Domain) -> None:
+        """Under another aim, the hidden list remembers the column."""
+        aim = FOCUS if recipe.focus_on else recipe.aim
         self.aims.setCurrentIndex(self.aims.findData(aim))
         self.aims.setToolTip(plain_tooltip(AIM_TIPS[aim]))
-        name = focus_on[0] if focus_on else None
+        name = next(iter(recipe.focus_on if aim == FOCUS else self.columns.names), None)
         self.columns.show_variables(listed_variables(domain), name, "(Choose a column)")
         self.columns.setVisible(aim == FOCUS)
 
@@ -186,26 +173,20 @@ class AdjustBox(QGroupBox):
 
     picked = Signal(list)
 
-    def __init__(self, widget: OWWidget, callback: Callable[[], None]) -> None:
+    def __init__(self) -> None:
         super().__init__("Adjust for")
         self.combos: list[VariableCombo] = []
-        QVBoxLayout(self, spacing=3)
-        self.size_box = gui.checkBox(self, widget, "adjust_size", "Overall size", callback=callback)
-        self.size_box.setToolTip(plain_tooltip(ADJUST_SIZE))
-        self.bunch_box = gui.checkBox(
-            self, widget, "merge_bunches", "Repeats of a subject", callback=callback
-        )
-        self.bunch_box.setToolTip(plain_tooltip(MERGE_BUNCHES))
-        self.bunch_box.hide()
-        widget.controlArea.layout().addWidget(self)
+        self.size_box = QCheckBox("Overall size", toolTip=plain_tooltip(ADJUST_SIZE))
+        self.bunch_box = QCheckBox("Repeats of a subject", toolTip=plain_tooltip(MERGE_BUNCHES))
+        layout = QVBoxLayout(self, spacing=3)
+        layout.addWidget(self.size_box)
+        layout.addWidget(self.bunch_box)
 
-    @property
-    def combo(self) -> VariableCombo:
-        return self.combos[0]
-
-    def show_variables(self, domain: Domain, picked: list[str]) -> None:
+    def show_recipe(self, recipe: Recipe, domain: Domain) -> None:
         """Of very many features, the first are listed. The table's menu offers any."""
-        variables = listed_variables(domain)
+        self.size_box.setChecked(recipe.adjust_size)
+        self.bunch_box.setChecked(recipe.merge_bunches)
+        variables, picked = listed_variables(domain), recipe.adjust_for
         names = [*picked, None]
         while len(self.combos) > len(names):
             self.combos[-1].hide()

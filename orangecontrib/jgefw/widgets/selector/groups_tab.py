@@ -8,10 +8,12 @@ import pyqtgraph as pg
 from AnyQt.QtCore import Qt
 from AnyQt.QtGui import QColor, QPalette
 from AnyQt.QtWidgets import QComboBox, QLabel, QSplitter
+from Orange.data import DiscreteVariable
 
 from ...tables.names import shortened
+from ...tables.reading.findings import CLUSTER
 from ...tables.result.analysis import Analysis
-from ...tables.result.profiles import Profile
+from ...tables.result.choice import Profile
 from ...tables.text import glossary
 from ...tables.text.summary import GROUP_TITLES, summarize_groups
 from ..common.coloring import Coloring
@@ -97,21 +99,25 @@ class GroupsTab(QSplitter):
         self._lay_out_map(analysis)
 
     def _lay_out_map(self, analysis: Analysis) -> None:
-        choice, before, self._colorings = analysis.choice, self._colorings, []
-        ranking = choice.ranking if choice and self._profiles else None
-        if choice and ranking and ranking.fit.solved:
-            prepared, asked = ranking.fit.prepared, ranking.asked
-            values = asked.known.values[prepared.sampled] if asked else None
+        before, self._colorings = self._colorings, []
+        if self._profiles and analysis.explanation and (solved := analysis.fit.solved):
+            prepared, focus, result = (
+                analysis.fit.prepared,
+                analysis.focused,
+                analysis.choice.result,
+            )
+            values = focus.known.values[prepared.sampled] if focus else None
             # The few rows that are known are always among those shown.
             rows = prepared.raw_rows[:_MAX_POINTS]
             if values is not None:
                 rows = np.union1d(rows, np.flatnonzero(~np.isnan(values))[:_MAX_POINTS])
-            points = ranking.fit.solved.start.layout.points[prepared.place[rows], :2]
+            points = solved.start.layout.points[prepared.place[rows], :2]
             self.map.points = np.pad(points, [(0, 0), (0, 2 - points.shape[1])])
-            groups = ranking.groups.labels[prepared.sampled[rows]].astype(float)
-            self._colorings = [Coloring(choice.cluster, groups)]
-            if ranking.focused and values is not None:
-                self._colorings.insert(0, Coloring(ranking.focused.target, values[rows]))
+            labels = analysis.explanation.labels[prepared.sampled[rows]]
+            groups = np.where(labels < analysis.groups.count, labels, np.nan)
+            self._colorings = [Coloring(DiscreteVariable(CLUSTER, result.group_names), groups)]
+            if values is not None:
+                self._colorings.insert(0, Coloring(result.target, values[rows]))
         if [c.variable.name for c in before] != [c.variable.name for c in self._colorings]:
             self.color_by.clear()
             self.color_by.addItems([f"Color by {c.variable.name}" for c in self._colorings])

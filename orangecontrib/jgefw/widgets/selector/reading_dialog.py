@@ -22,8 +22,8 @@ from Orange.widgets import gui
 
 from ...tables.notices import counted, named
 from ...tables.reading.columns import Columns
-from ...tables.reading.findings import ReadAs
 from ...tables.reading.recoding import canonical
+from ...tables.recipe import ReadAs
 from ...tables.result.answers import MAX_ANSWERS, Answers, sharing_answers
 
 KINDS = {

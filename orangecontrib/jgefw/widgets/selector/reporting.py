@@ -11,11 +11,11 @@ from Orange.widgets.widget import OWWidget
 
 from ...evaluation.recovery import Recovery
 from ...explanation.reliability import MAX_ITEMS
-from ...ranking.steering import AUTO, PER_THEME, UNSTEERED, Mark
+from ...ranking.steering import AUTO, Mark
 from ...relatedness.screen import Status
 from ...tables.notices import counted, listed, named
+from ...tables.recipe import DEFAULTS, FROZEN, PER_THEME
 from ...tables.result.analysis import Analysis
-from ...tables.result.ranking import FeatureRanking
 from ...tables.text import glossary, summary
 from ...tables.text.asking import rows_to_check
 from ...tables.text.features import TITLES, Features, shared_lines
@@ -52,9 +52,9 @@ _STYLE = """
 def write_report(widget: OWWidget, results: ResultsView, analysis: Analysis) -> None:
     widget.report_raw(f'<style>{_STYLE}</style><div class="jgefw">')
     widget.report_paragraph("Summary", escape(_opening(analysis) or results.headline.text()))
-    if analysis.ranking and analysis.figure and not analysis.is_short_form:
+    if analysis.figure and not analysis.is_short_form:
         _plot(widget, "", results.figure_plot)
-        widget.report_caption(measure(analysis.ranking).method)
+        widget.report_caption(measure(analysis).method)
     if texts := [escape(message.text) for message in messages(analysis)]:
         widget.report_paragraph("Messages", "<br/>".join(texts))
     if analysis.is_short_form:
@@ -77,7 +77,7 @@ def write_report(widget: OWWidget, results: ResultsView, analysis: Analysis) -> 
             _plot(widget, "Positions", results.positions.plot)
             widget.report_caption(results.positions.caption.text())
         _plot(widget, "Convergence", results.convergence)
-    if lines := list(scoring_lines(analysis.scales)):
+    if analysis.choice and (lines := list(scoring_lines(analysis.choice.scales))):
         widget.report_paragraph("Scores", "<br/>".join(map(escape, lines)))
         widget.report_caption(glossary.SCORING)
 
@@ -101,22 +101,21 @@ def _opening(analysis: Analysis) -> str:
         headline(analysis),
         trust(analysis),
         "" if analysis.is_tested or analysis.is_short_form else UNCHECKED,
-        rows_to_check(analysis.ranking),
+        rows_to_check(analysis),
     ]
     return " ".join(filter(None, sentences))
 
 
 def _short_form(widget: OWWidget, analysis: Analysis) -> None:
-    ranking, scales = analysis.ranking, analysis.scales
-    assert ranking
+    key, scales = analysis.choice.key, analysis.choice.scales
     headers, rows = theme_cells(summarize_themes(analysis))
     _explained_table(widget, "Scales", headers[:-1], [row[:-1] for row in rows])
-    for theme, title in enumerate(ranking.key.titles):
-        cells = item_cells(analysis, theme, ranking.key.themes.members(theme)[:MAX_ITEMS])
+    for theme, title in enumerate(key.titles):
+        cells = item_cells(analysis, theme, key.themes.members(theme)[:MAX_ITEMS])
         write = _explained_table if theme == len(rows) - 1 else _table
         write(widget, f"The items of {escape(title)}", *cells)
-    if scales.correlations is not None:
-        _table(widget, "Correlations between the scales", *correlation_cells(ranking, scales))
+    if len(scales.evidence) > 1:
+        _table(widget, "Correlations between the scales", *correlation_cells(key, scales))
         widget.report_caption(glossary.BETWEEN_SCALES)
 
 
@@ -127,12 +126,12 @@ def _explained_table(widget: OWWidget, title: str, headers: Cells, rows: Iterabl
 
 
 def _explain(widget: OWWidget, analysis: Analysis) -> None:
-    ranking, explanation = analysis.ranking, analysis.explanation
-    assert ranking and explanation
+    explanation = analysis.explanation
+    assert explanation
     if themes := summarize_themes(analysis):
         _explained_table(widget, "Themes", *theme_cells(themes))
-    if not ranking.focused:
-        _what_is_lost(widget, analysis, ranking, explanation.recovery)
+    if not analysis.focused:
+        _what_is_lost(widget, analysis, explanation.recovery)
     if groups := summary.summarize_groups(analysis):
         _table(widget, "Groups", summary.GROUP_TITLES, groups)
         widget.report_caption(glossary.STAYING)
@@ -141,11 +140,9 @@ def _explain(widget: OWWidget, analysis: Analysis) -> None:
         widget.report_caption(glossary.PROFILE)
 
 
-def _what_is_lost(
-    widget: OWWidget, analysis: Analysis, ranking: FeatureRanking, recovery: Recovery
-) -> None:
-    variables = ranking.variables
-    noise = np.setdiff1d(ranking.columns.used[ranking.status == Status.NOISE], analysis.kept)
+def _what_is_lost(widget: OWWidget, analysis: Analysis, recovery: Recovery) -> None:
+    variables = analysis.variables
+    noise = np.setdiff1d(analysis.columns.used[analysis.status == Status.NOISE], analysis.kept)
     dropped = np.setdiff1d(np.arange(len(variables)), [*analysis.kept, *noise])
     # What was never scored comes first, then what would be missed most.
     shares = np.nan_to_num(recovery.of_variable[dropped], nan=-1)
@@ -161,30 +158,32 @@ def _what_is_lost(
 
 def _settings(analysis: Analysis) -> list[tuple[str, str]]:
     """Those of the run that is shown, which the controls may have left behind."""
-    steering, setup = analysis.choice.steering if analysis.choice else UNSTEERED, analysis.setup
+    recipe, fitted = analysis.choice.recipe if analysis.choice else DEFAULTS, analysis.recipe
+    per_theme = f"Per theme: {recipe.n_per_theme}"
     modes: dict[int | str, str] = {
         AUTO: "Suggested",
-        PER_THEME: f"Per theme: {steering.n_per_theme}",
+        PER_THEME: per_theme,
+        FROZEN: "These features",
     }
-    keep = modes.get(steering.count) or f"Best ranked: {steering.count:,}"
-    present = [name for name in setup.adjust_for if name in analysis.data.domain]
-    adjusted = present + ["overall size"] * setup.parameters.get("adjust_size", False)
-    if analysis.ranking and analysis.ranking.fit.prepared.in_bunches:
+    adjusted = [*fitted.adjusted_in(analysis.data.domain)]
+    if fitted.adjust_size:
+        adjusted.append("overall size")
+    if analysis.fit and analysis.fit.prepared.in_bunches:
         adjusted.append("repeats of a subject")
     settings = {
-        "Aim": f"Focus on {named(steering.focus_on)}"
-        if steering.focus_on
-        else glossary.AIMS[steering.aim],
-        "Keep": keep if steering.frozen is None else "These features",
-        "Always": ", ".join(steering.marked(Mark.ALWAYS)),
-        "Never": ", ".join(steering.marked(Mark.NEVER)),
-        "Left out": ", ".join(setup.exclude),
-        "Themes": _number(steering.n_themes) + ", with your changes" * bool(steering.own_themes),
-        "Groups": "" if analysis.is_short_form else _number(steering.n_groups),
+        "Aim": f"Focus on {named(recipe.focus_on)}"
+        if recipe.focus_on
+        else glossary.AIMS[recipe.aim],
+        "Keep": modes.get(recipe.count) or f"Best ranked: {recipe.count:,}",
+        "Always": ", ".join(recipe.marked(Mark.ALWAYS)),
+        "Never": ", ".join(recipe.marked(Mark.NEVER)),
+        "Left out": ", ".join(fitted.marked(Mark.EXCLUDE)),
+        "Themes": _number(recipe.n_themes) + ", with your changes" * bool(recipe.own_themes),
+        "Groups": "" if analysis.is_short_form else _number(recipe.n_groups),
         "Adjusted for": ", ".join(adjusted) or "Nothing",
-        "Guesses overruled": ", ".join([*setup.include, *(own[0] for own in setup.readings)]),
+        "Guesses overruled": ", ".join(own.column for own in fitted.readings if own.column),
     }
-    return [item for item in settings.items() if item[1]] + described(setup.parameters)
+    return [item for item in settings.items() if item[1]] + described(fitted.advanced)
 
 
 def _number(count: int | str) -> str:

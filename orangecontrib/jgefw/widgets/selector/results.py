@@ -16,9 +16,10 @@ from AnyQt.QtWidgets import (
 )
 from Orange.widgets import gui
 
-from ...ranking.steering import Mark, Steering
+from ...ranking.steering import Mark
 from ...tables.names import shortened
 from ...tables.notices import counted, listed
+from ...tables.recipe import Recipe
 from ...tables.result.analysis import NO_DATA, Analysis
 from ...tables.result.frozen import find_frozen
 from ...tables.text import glossary
@@ -90,32 +91,32 @@ class ResultsView(QWidget):
         return False
 
     def show_state(self, state: State, image_width: int | None, running: bool) -> None:
-        analysis, steering = state.analysis, state.steering
-        self.table.marks = list(Mark) if steering.frozen is None else [Mark.EXCLUDE]
-        self.model.set_rows(Rows.of(analysis, steering))
+        analysis, recipe = state.analysis, state.recipe
+        self.table.marks = [Mark.EXCLUDE] if recipe.is_frozen else list(Mark)
+        self.model.set_rows(Rows.of(analysis, recipe))
         if analysis.data is not self._data:
             self._data = analysis.data
             self.table.clearSelection()
             self.table.scrollToTop()
         self.table.fit_columns()
-        self._show_clear_button(analysis, steering)
+        self._show_clear_button(analysis, recipe)
         self._show_shared_notes(analysis)
         first_line, verdict = _heading(state, running)
         self.headline.setText(first_line)
         self.verdict.setText(verdict)
-        self.to_check.setText(rows_to_check(None if analysis.obstacle else analysis.ranking))
+        self.to_check.setText(rows_to_check(analysis))
         self.to_check.setVisible(bool(self.to_check.text()))
         self.alert.setVisible(bool(analysis.obstacle) or is_doubtful(analysis))
         has_figure = analysis.figure and not analysis.is_short_form
-        method = measure(analysis.ranking).method if analysis.ranking and has_figure else ""
+        method = measure(analysis).method if has_figure else ""
         self.headline.setToolTip(method and plain_tooltip(method))
-        self.themes.show_analysis(analysis, steering)
+        self.themes.show_analysis(analysis, recipe)
         self.table.themes = [cells[0] for cells in self.themes.table.cells]
         self._show_tabs(analysis, image_width, running)
         self.figure_plot.show_analysis(analysis, running)
         self.figure_plot.setVisible(not analysis.is_short_form)
-        if analysis.ranking:
-            self.convergence.set_history(analysis.ranking.fit.history, ending(analysis.ranking))
+        if analysis.fit:
+            self.convergence.set_history(analysis.fit.history, ending(analysis))
         elif not analysis.columns:
             self.convergence.set_history(())
 
@@ -129,14 +130,14 @@ class ResultsView(QWidget):
         self.shared.setText("<br>".join(lines))
         self.shared.setVisible(bool(lines))
 
-    def _show_clear_button(self, analysis: Analysis, steering: Steering) -> None:
-        label, lines = f"Clear {counted(len(steering.marks), 'Mark')}", []
-        if steering.frozen is None:
-            marked = {text.note: steering.marked(mark) for mark, text in glossary.MARKS.items()}
+    def _show_clear_button(self, analysis: Analysis, recipe: Recipe) -> None:
+        label, lines = f"Clear {counted(len(recipe.marks), 'Mark')}", []
+        if not recipe.is_frozen:
+            marked = {text.note: recipe.marked(mark) for mark, text in glossary.MARKS.items()}
             lines = [f"{listed(n, 20)}: {note}" for note, n in marked.items() if n]
         elif analysis.choice:
-            found = find_frozen(steering.frozen, analysis.data.domain)
-            lacking = [name for name, _ in steering.frozen if name not in found]
+            found = find_frozen(recipe.frozen, analysis.data.domain)
+            lacking = [own.name for own in recipe.frozen if own.name not in found]
             label = f"Remove {len(lacking):,} Missing"
             lines = [f"Take off the frozen list: {listed(lacking, 20)}"] if lacking else []
         self.clear_button.setVisible(bool(lines))
@@ -148,7 +149,7 @@ class ResultsView(QWidget):
         self.positions.show_analysis(analysis, image_width)
         if running and not analysis.explanation:
             return  # the open tab stays open through a refit
-        has_themes = self.themes.table.cells or (analysis.ranking and self.themes.is_changed)
+        has_themes = self.themes.table.cells or (analysis.fit and self.themes.is_changed)
         contents = has_themes, self.groups.table.cells, analysis.positions
         for tab, content in enumerate(contents, start=1):
             if not content and self.tabs.currentIndex() == tab:
@@ -204,7 +205,7 @@ def _heading(state: State, running: bool) -> tuple[str, str]:
         return analysis.refusal.what, more
     if analysis.obstacle:
         return analysis.obstacle.what, analysis.obstacle.more
-    if not (analysis.choice and analysis.choice.ranking):
+    if not analysis.is_ranked:
         return "Scoring the features..." if running else "The features have not been scored.", ""
     unchecked = "Testing on rows held out..." if running else UNCHECKED
     is_tested = analysis.is_tested or analysis.is_short_form

@@ -10,11 +10,13 @@ from AnyQt.QtGui import QFont, QPalette
 from AnyQt.QtWidgets import QApplication
 from Orange.widgets import gui
 
-from ...ranking.steering import UNSTEERED, Mark, Steering
+from ...ranking.steering import Mark
+from ...tables.any_table import feature_indices
 from ...tables.reading.columns import Columns
+from ...tables.reading.schema import Role
+from ...tables.recipe import DEFAULTS, Recipe
 from ...tables.result.analysis import NO_DATA, Analysis
 from ...tables.result.frozen import find_frozen
-from ...tables.result.ranking import feature_indices
 from ...tables.text import glossary
 from ...tables.text.features import TITLES, Action, Column, Features
 from ..common.plotting import plain_tooltip, series_color
@@ -47,22 +49,19 @@ class Rows:
     shared: frozenset[int] = frozenset()  # their link stands once, under the table
 
     @classmethod
-    def of(cls, analysis: Analysis, steering: Steering) -> "Rows":
-        """The ticks follow `steering` at once, while the rest of the choice is being worked out."""
+    def of(cls, analysis: Analysis, recipe: Recipe) -> "Rows":
+        """The ticks follow the recipe at once, while the rest of the choice is being worked out."""
         features = Features.of(analysis)
         if analysis.choice is None:
             return cls(features)
-        columns, shared = (
-            analysis.columns,
-            frozenset(j for s in analysis.shared_notes for j in s.features),
-        )
-        domain, ranking = analysis.data.domain, analysis.choice.ranking
-        marks = steering.translated(feature_indices(domain, steering.marks)).marks
-        if steering.frozen is not None or ranking is None:
-            chosen = frozenset(find_frozen(steering.frozen or (), domain).values())
+        columns, domain = analysis.columns, analysis.data.domain
+        shared = frozenset(j for note in analysis.shared_notes for j in note.features)
+        marks = {j: recipe.marks[name] for name, j in feature_indices(domain, recipe.marks).items()}
+        if recipe.is_frozen or not analysis.is_ranked:
+            chosen = find_frozen(recipe.frozen, domain).values() if recipe.is_frozen else ()
             left_out = {j: mark for j, mark in marks.items() if mark is Mark.EXCLUDE}
-            return cls(features, chosen, left_out, columns=columns, shared=shared)
-        barred = frozenset([*ranking.adjusted, *ranking.in_focus])
+            return cls(features, frozenset(chosen), left_out, columns=columns, shared=shared)
+        barred = frozenset(columns.schema.having(Role.ADJUSTED, Role.IN_FOCUS).tolist())
         wanted = {j for j in (*analysis.kept, *marks) if marks.get(j, Mark.ALWAYS) is Mark.ALWAYS}
         return cls(features, frozenset(wanted - barred), marks, barred, columns, shared)
 
@@ -94,7 +93,7 @@ class ScoreModel(QAbstractTableModel):
 
     def __init__(self) -> None:
         super().__init__()
-        self.rows = Rows.of(NO_DATA, UNSTEERED)
+        self.rows = Rows.of(NO_DATA, DEFAULTS)
         self.shown = np.empty(0, dtype=int)
         self._names: list[str] = []
         self._matching: np.ndarray | None = None

@@ -8,7 +8,6 @@ from AnyQt.QtCore import QPointF, Qt, Signal
 
 from ...progress import Terms
 from ...tables.result.analysis import NO_DATA, Analysis
-from ...tables.result.ranking import FeatureRanking
 from ...tables.text.headline import measure
 from ..common.plotting import Plot
 
@@ -84,23 +83,23 @@ class FigurePlot(Plot):
 
     def show_analysis(self, analysis: Analysis, running: bool) -> None:
         """The last curve stays while the next is being measured, if it is of the same kind."""
-        ranking, before = analysis.ranking, self._shown.ranking
-        is_alike = ranking and before and (ranking.fit, _aim(ranking)) == (before.fit, _aim(before))
+        before = self._shown.is_ranked
+        is_alike = analysis.is_ranked and before and _aim(analysis) == _aim(self._shown)
         if analysis.is_tested and analysis.tested is not self._shown.tested:
             self._shown = analysis
             self.redraw()
-        elif before and not (analysis.is_tested or running and is_alike and not analysis.obstacle):
+        elif before and not (analysis.is_tested or running and is_alike):
             self._shown = NO_DATA
             self.redraw()
 
     def redraw(self) -> None:
         self.plotItem.clear()
-        ranking, figure = self._shown.ranking, self._shown.figure
+        analysis, figure = self._shown, self._shown.figure
         for side in "left", "bottom":
             self.plotItem.getAxis(side).setStyle(showValues=figure is not None)
-        self.setLabel("left", f"{measure(ranking).label} (%)" if ranking else " ")
+        self.setLabel("left", f"{measure(analysis).label} (%)" if analysis.is_ranked else " ")
         if figure is None:
-            is_noise = self._shown.looks_unrelated and not (ranking and ranking.focused)
+            is_noise = analysis.looks_unrelated and not analysis.focused
             self._say("No figure: the columns look unrelated" * is_noise)
             return
         counts, best, random = self._curves()
@@ -119,26 +118,23 @@ class FigurePlot(Plot):
         self._place_cut(figure.count, figure.value)
 
     def tooltip_at(self, point: QPointF) -> str:
-        count, ranking = round(point.x()), self._shown.ranking
-        if not (ranking and self._shown.figure and 0 < count <= self._curves()[0][-1]):
+        count, analysis = round(point.x()), self._shown
+        if not (analysis.figure and 0 < count <= self._curves()[0][-1]):
             return ""
         best, random = self._at(count)
         last = [
-            f"The last of them is {ranking.variables[j].name}."
-            for j in ranking.allowed[count - 1 : count]
+            f"The last of them is {analysis.variables[j].name}."
+            for j in analysis.choice.allowed[count - 1 : count]
         ]
         first = f"With the best {count:,}: about {best:.0%}, and {random:.0%} at random"
         return "\n".join([first, *last, "Drag the line to keep more or fewer."])
 
     def _curves(self) -> np.ndarray:
         """The counts that were tested, with the kept one, and the two figures at each."""
-        test, ranking, figure = self._shown.test, self._shown.ranking, self._shown.figure
-        assert test and ranking and figure
-        best = (
-            figure.value
-            if ranking.follows_order
-            else np.interp(figure.count, test.counts, test.curve)
-        )
+        test, figure = self._shown.test, self._shown.figure
+        assert test and figure
+        on_curve = np.interp(figure.count, test.counts, test.curve)
+        best = figure.value if self._shown.choice.follows_order else on_curve
         points = np.c_[
             [figure.count, best, figure.at_random], [test.counts, test.curve, test.at_random]
         ]
@@ -164,5 +160,5 @@ class FigurePlot(Plot):
         self.cut_moved.emit(count)
 
 
-def _aim(ranking: FeatureRanking) -> object:
-    return ranking.steering.focus_on or ranking.steering.aim
+def _aim(analysis: Analysis) -> object:
+    return analysis.fit, analysis.choice.recipe.focus_on or analysis.steered.steering.aim

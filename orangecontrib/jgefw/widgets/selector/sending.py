@@ -9,11 +9,11 @@ from Orange.data import Table
 from Orange.widgets.widget import AttributeList
 from orangewidget.utils.signals import LazyValue, PartialSummary, summarize
 
-from ...ranking.steering import AUTO, Mark
+from ...ranking.steering import AUTO, Aim
 from ...tables import JGEFWScorer, SelectJGEFW
 from ...tables.notices import listed
-from ...tables.result.annotated import annotated_table
-from ...tables.result.outputs import scores_table
+from ...tables.recipe import FOCUS, Recipe
+from ...tables.result.outputs import annotated_table, scores_table
 from .state import State
 
 # Each output's name, what it depends on, and its value.
@@ -33,17 +33,11 @@ def _summarize(features: _Features) -> PartialSummary:
 
 def outputs_of(state: State) -> Outputs:
     """The methods need no table. Scores and Annotated Data are built only if a widget asks."""
-    setup, output, applied = state.analysis.setup, state.output, state.applied
-    moot = {*setup.adjust_for, *applied.focus_on} - set(applied.marked(Mark.EXCLUDE))
-    steering = applied.translated({name: name for name in applied.marks.keys() - moot})
-    fixed = setup.parameters_for(state.analysis.data) if state.has_data else {**setup.parameters}
-    given = {"scales": setup.scales, "readings": setup.readings}
-    fixed |= {"include": setup.include} | {name: own for name, own in given.items() if own}
-    selecting = fixed | steering.parameters()
-    scoring = fixed | replace(steering, count=AUTO, own_themes=()).parameters()
+    output, selecting = state.output, _for_any_table(state)
+    scoring = replace(selecting, count=AUTO, n_per_theme=1, own_themes=())
     outputs: Outputs = dict.fromkeys(_OF_DATA, (None, None))
-    outputs["scorer"] = scoring, JGEFWScorer(**scoring)
-    outputs["preprocessor"] = selecting, SelectJGEFW(**selecting)
+    outputs["scorer"] = scoring, JGEFWScorer(recipe=scoring)
+    outputs["preprocessor"] = selecting, SelectJGEFW(recipe=selecting)
     if (choice := output.choice) is None:
         return outputs
     if (reduced := choice.reduced) is not None:
@@ -52,9 +46,17 @@ def outputs_of(state: State) -> Outputs:
     if choice.explanation:
         scores = LazyValue[Table](partial(scores_table, output), length=len(output.variables))
         outputs["scores"] = (choice, output.is_checked), scores
-    if ranking := choice.ranking:
-        annotated = LazyValue[Table](partial(annotated_table, choice), length=len(output.data))
-        scored = choice.explanation.scales.scores if choice.explanation else ()
-        outputs["annotated_data"] = (choice.cluster, choice.model, ranking.asked, scored), annotated
+    if choice.result:
+        annotated = LazyValue[Table](partial(annotated_table, output), length=len(output.data))
+        outputs["annotated_data"] = (output.fit, choice.result, choice.focus), annotated
         outputs["model"] = choice.model, choice.model
     return outputs
+
+
+def _for_any_table(state: State) -> Recipe:
+    """Without what is of one result alone, and without what cannot be adjusted for."""
+    recipe = replace(state.applied, frozen=(), is_frozen_form=False, group_names=())
+    if state.has_data:
+        recipe = replace(recipe, adjust_for=recipe.adjusted_in(state.analysis.data.domain))
+    aim = Aim.STRUCTURE.value if recipe.aim == FOCUS else recipe.aim
+    return replace(recipe, aim=aim, count=AUTO if recipe.is_frozen else recipe.count)

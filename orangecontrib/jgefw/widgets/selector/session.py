@@ -1,6 +1,6 @@
 """The JGEFW widget's work, all of it in the background.
 
-One worker fits the table and later checks the fit. Another turns the steering into a choice and
+One worker fits the table and later checks the fit. Another turns the recipe into a choice and
 measures it, so that a tick or a new count neither waits for the check nor interrupts the fit.
 """
 
@@ -15,12 +15,11 @@ from Orange.data import Table
 from Orange.widgets.utils.concurrent import TaskState
 
 from ...evaluation.holdout import HeldOutTest
-from ...methods.fitting import SteeredFit
 from ...progress import Progress, Reporter, Terms
-from ...ranking.steering import Steering
 from ...tables import steps
-from ...tables.result.analysis import NO_DATA, Analysis, Setup, Tested
-from ...tables.result.choice import Choice
+from ...tables.recipe import Recipe
+from ...tables.result.analysis import NO_DATA, Analysis, Tested
+from ...tables.result.choice import LATER, Choice
 from ..common.background import Releasing
 from .state import State
 
@@ -42,29 +41,30 @@ class Session(QObject):
         self.slow.failed.connect(self._on_failure)
         self.quick.failed.connect(self._on_failure_to_choose)
 
-    def restart(self, data: Table | None, setup: Setup, steering: Steering) -> None:
+    def restart(self, data: Table | None, recipe: Recipe) -> None:
         self.slow.cancel()
         self.quick.cancel()
-        analysis = Analysis(NO_DATA.data if data is None else data, setup)
-        self.state = State(analysis, steering, applied=steering)
+        table = NO_DATA.data if data is None else data
+        analysis = Analysis(table, recipe.of_the_fit(table.domain))
+        self.state = State(analysis, recipe, applied=recipe)
         if data is not None:
-            self.slow.start(_fit, data, setup, steering)
+            self.slow.start(_fit, data, recipe)
         self.update()
 
     def update(self, **changes: Any) -> None:
         """Change the state, and do the work that it calls for."""
         self.state = state = self.state.updated(**changes)
-        analysis, steering = state.analysis, state.unanswered
-        if steering and (analysis.columns or not state.is_fitting):
-            self.quick.work_on((steering, analysis.ranking is None), _choose, analysis, steering)
+        analysis, recipe = state.analysis, state.unanswered
+        if recipe and (analysis.columns or not state.is_fitting):
+            self.quick.work_on((recipe, analysis.steered is None), _choose, analysis, recipe)
         elif analysis.is_checked and analysis.explanation and not analysis.is_tested:
             self.quick.work_on(analysis.choice, _measure, analysis)
         else:
             self.quick.cancel()
         if state.is_stopped:
             self.slow.cancel()
-        elif not steering and (result := state.unchecked):
-            self.slow.work_on(result, _check, analysis, result)
+        elif not recipe and (unchecked := state.unchecked):
+            self.slow.work_on(unchecked.steered, _check, unchecked)
         self.changed.emit()
 
     def shutdown(self) -> None:
@@ -93,8 +93,8 @@ class Session(QObject):
     def _on_failure_to_choose(self, error: Exception) -> None:
         """Nothing is kept, and Start begins anew."""
         self.failed.emit(error)
-        nothing = Choice(self.state.unanswered or self.state.steering)
-        analysis = replace(self.state.analysis, ranking=None, choice=nothing)
+        nothing = Choice(self.state.unanswered or self.state.recipe)
+        analysis = replace(self.state.analysis, steered=LATER, choice=nothing)
         self.update(analysis=analysis, is_stopped=True)
 
 
@@ -130,24 +130,24 @@ class _Worker(QObject, Releasing):
             self.answered.emit(future.result())
 
 
-def _fit(data: Table, setup: Setup, steering: Steering, state: TaskState) -> Analysis:
+def _fit(data: Table, recipe: Recipe, state: TaskState) -> Analysis:
     report = _reporter(state)
-    analysis = steps.read(data, setup, report.part(0, READING_SHARE))
+    analysis = steps.read(data, recipe, report.part(0, READING_SHARE))
     state.set_partial_result(analysis)
-    return steps.fit(analysis, steering, report.part(READING_SHARE, 1))
+    return steps.fit(analysis, recipe, report.part(READING_SHARE, 1))
 
 
-def _choose(analysis: Analysis, steering: Steering, state: TaskState) -> Choice:
+def _choose(analysis: Analysis, recipe: Recipe, state: TaskState) -> Choice:
     report = Reporter(lambda _: state.is_interruption_requested())
-    return steps.choose(analysis, steering, report, state.set_partial_result)
+    return steps.choose(analysis, recipe, report, state.set_partial_result)
 
 
 def _measure(analysis: Analysis, state: TaskState) -> Tested:
     return steps.measure(analysis, Reporter(lambda _: state.is_interruption_requested()))
 
 
-def _check(analysis: Analysis, steered: SteeredFit, state: TaskState) -> HeldOutTest:
-    return steps.check(analysis, steered, _reporter(state))
+def _check(analysis: Analysis, state: TaskState) -> HeldOutTest:
+    return steps.check(analysis, _reporter(state))
 
 
 def _reporter(state: TaskState) -> Reporter:

@@ -9,8 +9,9 @@ from Orange.widgets import gui
 
 from ...explanation.reliability import MAX_ITEMS
 from ...explanation.themes import MAX_THEMES
-from ...ranking.steering import AUTO, Steering
+from ...ranking.steering import AUTO
 from ...tables.names import shortened
+from ...tables.recipe import Recipe
 from ...tables.result.analysis import NO_DATA, Analysis
 from ...tables.result.key import NEW_THEME, NO_THEME
 from ...tables.text import glossary
@@ -54,12 +55,12 @@ class ThemesTab(QSplitter):
             self.addWidget(page)
         self.setSizes([600, 400])
 
-    def show_analysis(self, analysis: Analysis, steering: Steering) -> None:
+    def show_analysis(self, analysis: Analysis, recipe: Recipe) -> None:
         self._analysis, themes = analysis, summarize_themes(analysis)
         self.count.blockSignals(True)
-        self.count.setValue(0 if steering.n_themes == AUTO else int(steering.n_themes))
+        self.count.setValue(0 if recipe.n_themes == AUTO else int(recipe.n_themes))
         self.count.blockSignals(False)
-        self.reset_button.setVisible(bool(steering.own_themes))
+        self.reset_button.setVisible(bool(recipe.own_themes))
         self.table.set_cells(*theme_cells(themes), glossary.THEME_FIGURES)
         self.move_button.menu().clear()
         add_themes(self.move_button.menu(), [own.title for own in themes], self._move)
@@ -70,13 +71,16 @@ class ThemesTab(QSplitter):
         return bool(self.count.value()) or not self.reset_button.isHidden()
 
     def _show_items(self) -> None:
-        ranking, before = self._analysis.ranking, self._members
+        analysis, before = self._analysis, self._members
         self._theme = min([*self.table.selected_rows(), 0][0], len(self.table.cells) - 1)
-        if ranking is None or self._theme < 0:
+        if self._theme < 0:
             self.items.set_cells([], [])
             return
-        members = ranking.key.themes.members(self._theme)
-        self._members, title = members[:MAX_ITEMS], shortened(ranking.key.titles[self._theme])
+        members = analysis.choice.key.themes.members(self._theme)
+        self._members, title = (
+            members[:MAX_ITEMS],
+            shortened(analysis.choice.key.titles[self._theme]),
+        )
         first = f"The first {MAX_ITEMS} items" if len(members) > MAX_ITEMS else "The items"
         self._heading.setText(f"{first} of {title}")
         cells = item_cells(self._analysis, self._theme, self._members)
@@ -88,9 +92,9 @@ class ThemesTab(QSplitter):
         self.move_button.setEnabled(bool(self.items.selected_rows()))
 
     def _move(self, theme: int) -> None:
-        if ranking := self._analysis.ranking:
+        if (analysis := self._analysis).is_ranked:
             members = self._members[self.items.selected_rows()]
-            self.moved.emit(ranking.features(members).tolist(), theme)
+            self.moved.emit(analysis.columns.features(members).tolist(), theme)
 
 
 def add_themes(menu: QMenu, titles: Sequence[str], move: Callable[[int], None]) -> None:

@@ -61,7 +61,7 @@ class WeightBars(PartPanel):
             return ""
         trace, j = moment.trace, features[row]
         now, before = trace.weights(moment.step)[j], trace.weights(moment.before)[j]
-        return f"{trace.ranking.variables[j].name}\n{now:.1%}, and {before:.1%} before this step"
+        return f"{trace.analysis.variables[j].name}\n{now:.1%}, and {before:.1%} before this step"
 
     def _row_height(self, moment: Moment) -> float:
         return np.clip(self.area.height() / len(moment.trace.contenders), self.line, 2 * self.line)

@@ -1,0 +1,174 @@
+"""What each column is for and how it is read, in the first table and in every later one."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+
+import numpy as np
+import scipy.sparse as sp
+from Orange.data import DiscreteVariable, Domain, Instance, Table, Variable
+from Orange.data.util import SharedComputeValue
+from Orange.preprocess.impute import ReplaceUnknowns
+from Orange.preprocess.transformation import Identity, Transformation
+
+from ...explanation.seen import UNSEEN, Seen
+from ...linalg.arrays import Matrix, dense
+from ...stored import Stored
+from ..any_table import as_table
+from .recoding import PLAIN_NUMBERS, Recoding, categories
+
+
+class Role(StrEnum):
+    FEATURE = "feature"
+    ADJUSTED = "adjusted for"
+    IN_FOCUS = "in focus"
+    LEFT_OUT = "left out"  # as the user asked
+    ID = "ID"  # or anything else that labels a row, such as a date
+    UNUSED = "unused"
+
+
+@dataclass(frozen=True)
+class Column(Stored):
+    """A `variable` of the first table. As a `compute_value`, it gives its numbers in any table."""
+
+    variable: Variable
+    recoding: Recoding = PLAIN_NUMBERS
+    role: Role = field(default=Role.FEATURE, compare=False)
+    seen: Seen = field(default=UNSEEN, compare=False)
+
+    @classmethod
+    def of(
+        cls, feature: Variable, recoding: Recoding | None = None, role: Role = Role.FEATURE
+    ) -> "Column":
+        """A feature that stands in for a column of another type is read from that column."""
+        how = feature.compute_value
+        if isinstance(how, Column) and how.name == feature.name:
+            return cls(how.variable, recoding or how.recoding, role)
+        if recoding is None and isinstance(feature, DiscreteVariable):
+            recoding = categories(feature.values)
+        return cls(feature, recoding or PLAIN_NUMBERS, role)
+
+    @property
+    def name(self) -> str:
+        return self.variable.name
+
+    @property
+    def classes(self) -> dict[float, str]:
+        """What the codes stand for, if they are not numbers."""
+        return self.recoding.answers if self.recoding.is_categorical else {}
+
+    def __call__(self, rows: Table | Instance) -> np.ndarray:
+        numbers = self.read(table := as_table(rows))
+        return numbers if table is rows else numbers[0]
+
+    def read(self, table: Table) -> np.ndarray:
+        """A cell that cannot be read is a gap, and so is every cell of a column that is absent."""
+        found = self.cells(table)
+        numbers = self.recoding.apply(*found) if found else np.full(len(table), np.nan)
+        return np.where(np.isinf(numbers), np.nan, numbers)
+
+    def is_as_in(self, variable: Variable) -> bool:
+        """Whether the cells of that variable are the numbers already."""
+        if isinstance(variable, DiscreteVariable):
+            return self.recoding == categories(variable.values)
+        return self.recoding is PLAIN_NUMBERS or self.recoding == PLAIN_NUMBERS
+
+    def cells(self, table: Table) -> tuple[Variable, np.ndarray] | None:
+        if (own := self.find(table.domain)) is None:
+            return None
+        return own, table.get_column(own)
+
+    def find(self, domain: Domain) -> Variable | None:
+        """By its name, of whatever type. If it is derived, Orange can work it out."""
+        wanted, own = self.variable, by_name(domain, self.name)
+        if own is not None and own == wanted:
+            return own
+        if wanted.compute_value and _can_derive(wanted, domain):
+            return wanted
+        return None if own is None or is_rescaled(own) or is_rescaled(wanted) else own
+
+
+@dataclass(frozen=True)
+class Schema(Stored):
+    columns: tuple[Column, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.columns)
+
+    def __iter__(self) -> Iterator[Column]:
+        return iter(self.columns)
+
+    def __getitem__(self, place: int) -> Column:
+        return self.columns[place]
+
+    def part(self, places: Iterable[int]) -> "Schema":
+        return Schema(tuple(self.columns[place] for place in places))
+
+    def having(self, *roles: Role) -> np.ndarray:
+        return np.flatnonzero([column.role in roles for column in self.columns])
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        return {column.name: place for place, column in enumerate(self.columns)}
+
+    @cached_property
+    def categorical(self) -> np.ndarray:
+        return np.array([column.recoding.is_categorical for column in self.columns], dtype=bool)
+
+    def read(self, table: Table) -> Matrix:
+        """Sparse if the table is. It may be the table's own array, so do not write to it."""
+        X, features = table.X, table.domain.attributes
+        places = self._places_among(table.domain)
+        others = [i for i, j in enumerate(places) if j < 0 or not self[i].is_as_in(features[j])]
+        if not others and places == [*range(len(features))]:
+            return X.tocsr() if sp.issparse(X) else X
+
+        def numbers(i: int) -> np.ndarray:
+            if places[i] < 0:
+                return self[i].read(table)
+            return self[i].recoding.apply(features[places[i]], dense(X[:, i]).ravel())
+
+        if not features:
+            X = np.empty((len(table), len(places)))
+        elif sp.issparse(X):
+            X, same = X.tocsc()[:, places], np.setdiff1d(range(len(places)), others).astype(int)
+            pieces = [X[:, same], *(sp.csc_matrix(numbers(i)[:, None]) for i in others)]
+            return sp.hstack(pieces, format="csc")[:, np.argsort([*same, *others])].tocsr()
+        else:
+            X = X.take(places, axis=1)
+        for i in others:
+            X[:, i] = numbers(i)
+        return X
+
+    def _places_among(self, domain: Domain) -> list[int]:
+        """-1 for what is no feature there. The first table's own variables take no search."""
+        features = {id(feature): j for j, feature in enumerate(domain.attributes)}
+        found = (c.variable if id(c.variable) in features else c.find(domain) for c in self)
+        return [features.get(id(variable), -1) for variable in found]
+
+
+def by_name(domain: Domain, name: str) -> Variable | None:
+    return domain[name] if name in domain else None  # noqa: SIM401 (a Domain has no `get`)
+
+
+def original(feature: Variable) -> Variable | None:
+    how = feature.compute_value
+    return how.variable if isinstance(how, Column) else None
+
+
+def is_rescaled(variable: Variable) -> bool:
+    """Whether it has other numbers than the column that it comes from, as after Normalize."""
+    how = variable.compute_value
+    if isinstance(how, Identity | ReplaceUnknowns | Column):
+        return is_rescaled(how.variable)
+    is_derived = isinstance(how, Transformation | SharedComputeValue)
+    return is_derived and (how.variable is None or how.variable.is_continuous)
+
+
+def _can_derive(variable: Variable, domain: Domain) -> bool:
+    """Assumed of a variable that does not say what it comes from."""
+    if variable in domain or not variable.compute_value:
+        return variable in domain
+    source = getattr(variable.compute_value, "variable", None)
+    return source is None or _can_derive(source, domain)

@@ -1,0 +1,132 @@
+"""All that the user chose, by name. Every field is saved in workflows and in pickles."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import Any
+
+from Orange.data import Domain
+
+from ..methods.jgefw import JGEFW
+from ..ranking.steering import AUTO, Aim, Mark
+from ..stored import Stored
+
+FOCUS = "focus"
+PER_THEME, FROZEN = "themes", "frozen"
+
+
+class ReadAs(StrEnum):
+    ORDERED = "ordered"
+    CATEGORIES = "categories"
+    NUMBERS = "numbers"
+    TICKS = "ticks"
+    PLAIN = "plain"  # as Orange read it, whatever we would guess
+
+
+@dataclass(frozen=True)
+class Reading(Stored):
+    """Without a `column`, the `order` holds for every feature that has these answers."""
+
+    column: str | None
+    kind: ReadAs
+    order: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class FrozenFeature(Stored):
+    name: str
+    kind: str
+
+
+@dataclass(frozen=True)
+class Landmark(Stored):
+    """A group's `mean` of a feature or of one answer, in whose `unit` the next group was 1 away."""
+
+    feature: str
+    answer: str | None
+    mean: float
+    unit: float
+
+
+@dataclass(frozen=True)
+class GroupName(Stored):
+    name: str
+    landmarks: tuple[Landmark, ...]
+
+
+@dataclass(frozen=True)
+class OwnTheme(Stored):
+    """A theme that was found is `known_by` its members, and turned by the `signs` of a few.
+
+    Without a `name`, the items that were `moved` there are in no theme.
+    """
+
+    name: str | None = ""
+    known_by: tuple[str, ...] = ()
+    moved: tuple[str, ...] = ()
+    signs: tuple[tuple[str, int], ...] = ()
+
+    @property
+    def is_changed(self) -> bool:
+        return bool(self.name or self.moved or self.signs)
+
+
+@dataclass(frozen=True)
+class Recipe(Stored):
+    """`focus_on` overrides the `aim`, which is FOCUS as soon as a column is awaited.
+
+    `count` is a number, AUTO, PER_THEME or FROZEN. The `frozen` list outlasts a change of that,
+    and `is_frozen_form` if it was chosen per theme. `advanced` has JGEFW's other parameters.
+    """
+
+    aim: str = Aim.STRUCTURE.value
+    focus_on: tuple[str, ...] = ()
+    count: int | str = AUTO
+    n_per_theme: int = 1
+    frozen: tuple[FrozenFeature, ...] = ()
+    is_frozen_form: bool = False
+    marks: Mapping[str, Mark] = field(default_factory=dict)
+    n_groups: int | str = AUTO
+    group_names: tuple[GroupName, ...] = ()
+    n_themes: int | str = AUTO
+    own_themes: tuple[OwnTheme, ...] = ()
+    readings: tuple[Reading, ...] = ()
+    adjust_for: tuple[str, ...] = ()
+    adjust_size: bool = False
+    merge_bunches: bool = True
+    advanced: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def is_frozen(self) -> bool:
+        return self.count == FROZEN
+
+    @property
+    def is_short_form(self) -> bool:
+        return self.is_frozen_form if self.is_frozen else self.count == PER_THEME
+
+    def marked(self, mark: Mark) -> tuple[str, ...]:
+        return tuple(name for name, own in self.marks.items() if own == mark)
+
+    def adjusted_in(self, domain: Domain) -> tuple[str, ...]:
+        return tuple(name for name in self.adjust_for if name in domain)
+
+    def selector(self) -> JGEFW:
+        """What fits the table. The rest of the recipe steers that fit."""
+        selector = JGEFW(adjust_size=self.adjust_size, merge_bunches=self.merge_bunches)
+        return selector.set_params(n_clusters=self.n_groups, **self.advanced)
+
+    def of_the_fit(self, domain: Domain) -> "Recipe":
+        """Only what takes a new fit of such a table if it changes."""
+        # Text may be read as a feature. A focus on another meta, or on a target, shapes nothing.
+        present = (domain[name] for name in self.focus_on if name in domain)
+        focus_on = tuple(v.name for v in present if v.is_string or v in domain.attributes)
+        # Only the paper's own target depends on the number of groups.
+        n_groups = AUTO if self.advanced.get("weighted_target", True) else self.n_groups
+        marks = dict.fromkeys(self.marked(Mark.EXCLUDE), Mark.EXCLUDE)
+        same = "readings", "adjust_for", "adjust_size", "merge_bunches", "advanced"
+        fitted = Recipe(**{name: getattr(self, name) for name in same})
+        return replace(fitted, focus_on=focus_on, marks=marks, n_groups=n_groups)
+
+
+DEFAULTS = Recipe()
