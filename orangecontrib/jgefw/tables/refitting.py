@@ -1,7 +1,6 @@
 """JGEFW as a Scorer for Rank and as a Preprocessor for Test and Score."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
@@ -81,10 +80,9 @@ class _Refitting:
         return ranked(data, recipe)
 
     def _reprable_items(self) -> Iterator[tuple[str, Any, Any]]:
-        keywords = {field: keyword for keyword, field in _FIELDS.items()}
-        for name, value in vars(replace(self.recipe, advanced={})).items():
-            yield keywords.get(name, name), getattr(DEFAULTS, name), value
-        yield from ((name, None, value) for name, value in self.recipe.advanced.items())
+        for name, value in vars(self.recipe).items():
+            if value != getattr(DEFAULTS, name):
+                yield name, None, value
 
 
 class JGEFWScorer(_Refitting, Scorer):

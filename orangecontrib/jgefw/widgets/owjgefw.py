@@ -99,6 +99,7 @@ class OWJGEFW(Window):
         super().__init__()
         self.data: Table | None = None
         self.asked: Recipe = opened(self.recipe)
+        self.recipe = saved(self.asked)
         self._session = Session(self)
         self._sent: dict[str, object] = {}
         self._add_controls()
