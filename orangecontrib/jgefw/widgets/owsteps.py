@@ -47,7 +47,8 @@ def run(data: Table, parameters: dict[str, Any], state: TaskState) -> Trace:
         return state.is_interruption_requested()
 
     report = Reporter(callback)
-    recipe = recipe_of(parameters | {"max_rows": tracing.MAX_ROWS})
+    given = {name: own for name, own in parameters.items() if name != "categorical_features"}
+    recipe = recipe_of(given | {"max_rows": tracing.MAX_ROWS})
     analysis = read(data, recipe, report.paused(0))
     state.set_partial_result(analysis.columns.notices)
     return tracing.record(analysis, recipe, report)

@@ -55,9 +55,9 @@ class TolerantSettingsHandler(SettingsHandler):
             for value in _those_of_type([saved[name]], hint):
                 if cleaned := getattr(setting, "cleaned", None):
                     kept[name] = cleaned(value)
-                elif isinstance(value, list):
+                elif isinstance(setting.default, list):
                     kept[name] = [*filter(knows, value)]
-                elif isinstance(value, dict):
+                elif isinstance(setting.default, dict):
                     kept[name] = dict(filter(knows, value.items()))
                 elif value is None or knows(value):
                     kept[name] = value

@@ -9,7 +9,7 @@ from Orange.data import Table
 from Orange.widgets.widget import AttributeList
 from orangewidget.utils.signals import LazyValue, PartialSummary, summarize
 
-from ...ranking.steering import AUTO, Aim
+from ...ranking.steering import AUTO, Aim, Mark
 from ...tables import JGEFWScorer, SelectJGEFW
 from ...tables.notices import listed
 from ...tables.recipe import FOCUS, Recipe
@@ -54,8 +54,11 @@ def outputs_of(state: State) -> Outputs:
 
 
 def _for_any_table(state: State) -> Recipe:
-    """Without what is of one result alone, and without what cannot be adjusted for."""
-    recipe = replace(state.applied, frozen=(), is_frozen_form=False, group_names=())
+    """Without what is of one result alone, what cannot be adjusted for, and moot marks."""
+    recipe = state.applied
+    moot = {*recipe.adjust_for, *recipe.focus_on} - {*recipe.marked(Mark.EXCLUDE)}
+    marks = {name: mark for name, mark in recipe.marks.items() if name not in moot}
+    recipe = replace(recipe, marks=marks, frozen=(), is_frozen_form=False, group_names=())
     if state.has_data:
         recipe = replace(recipe, adjust_for=recipe.adjusted_in(state.analysis.data.domain))
     aim = Aim.STRUCTURE.value if recipe.aim == FOCUS else recipe.aim
