@@ -12,9 +12,10 @@ from ...methods.jgefw import learn
 from ...preparation.adjusting import Unadjustable
 from ...preparation.limits import TooLarge
 from ...progress import SILENT, Reporter
+from ...ranking.focus import TooFewKnown
 from ...ranking.steering import AUTO, Aim, Mark, Steering
 from ..any_table import feature_indices
-from ..notices import Unusable
+from ..notices import Unusable, quoted
 from ..reading.columns import Columns, inspect_columns
 from ..reading.schema import Role
 from ..recipe import PER_THEME, Recipe
@@ -31,9 +32,7 @@ from .reduced import kept_table
 def ranked(data: Table, recipe: Recipe, report: Reporter = SILENT) -> Analysis:
     """All three steps, each of which may raise `Unusable`."""
     analysis = fitted(read(data, recipe, report.paused(0)), report)
-    choice = rank(analysis, recipe, report.paused(1))
-    if choice.focus and choice.focus.lack:
-        raise Unusable(choice.focus.lack, "Or choose another column.")
+    choice = rank(analysis, recipe, report.paused(1), may_ask=False)
     return analysis.with_choice(keep(analysis, choice))
 
 
@@ -59,15 +58,23 @@ def fitted(analysis: Analysis, report: Reporter) -> Analysis:
         raise Unusable(str(error)) from error
 
 
-def rank(analysis: Analysis, recipe: Recipe, report: Reporter) -> Choice:
-    """Works out only what the analysis does not have yet."""
+def rank(analysis: Analysis, recipe: Recipe, report: Reporter, may_ask: bool = True) -> Choice:
+    """Works out only what the analysis does not have yet.
+
+    A focus on too few known rows is refused, unless it `may_ask` for more.
+    """
     columns, before = analysis.columns, analysis.choice
     focus = before.focus if before and before.recipe.focus_on == recipe.focus_on else None
     if recipe.focus_on and focus is None:
         focus = read_focus(columns, analysis.matrix.rows, recipe)
-        focus = focus.planned(analysis.fit, analysis.matrix.rows)
+        focus = focus.planned(analysis.fit, analysis.matrix.rows) if may_ask else focus
     marks = _marks(columns, recipe)
-    steered = _steered(analysis, _steering(columns, recipe, marks, focus), report)
+    try:
+        steered = _steered(analysis, _steering(columns, recipe, marks, focus), report)
+    except TooFewKnown as error:
+        lack, cure, place = error.args
+        cause = lack.format(quoted(recipe.focus_on[place]))
+        raise Unusable(cause, f"{cure} Or choose another column under Aim.") from error
 
     ordering, always = steered.ordering, [j for j in marks if marks[j] == Mark.ALWAYS]
     unscored = np.setdiff1d(always, columns.used)
