@@ -53,7 +53,8 @@ def upgrade_settings(settings: Fields, version: int) -> None:
 class Nearest(Predictor):
     """Cluster as it was: by the nearest example, from all the `shaping` columns.
 
-    Version 4 had a `rule` for tables that lack any of those.
+    Version 4 had a `rule` for tables that lack any of those. Version 2 had no `n_usual`, and placed
+    rows from an unknown batch too.
     """
 
     assigner: Assigner | None
@@ -71,7 +72,7 @@ class Nearest(Predictor):
         can_tell = 2 * (len(self.shaping) - np.ravel(n_gaps)) >= max(self.n_usual, 1)
         if self.assigner is None:
             return np.where(can_tell, 0, np.nan)
-        for i, levels in self.assigner.projection.nuisance.levels.items():
+        for i, levels in self.assigner.projection.nuisance.levels.items() if self.n_usual else ():
             batch = dense(X[:, [i]]).ravel()
             can_tell &= np.isin(batch, levels) | (np.isnan(batch) & np.isnan(levels).any())
         return np.where(can_tell, self.assigner(X), otherwise)
