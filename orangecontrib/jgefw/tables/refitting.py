@@ -41,6 +41,20 @@ def recipe_of(parameters: Mapping[str, Any]) -> Recipe:
     return recipe
 
 
+def _keywords(recipe: Recipe) -> dict[str, Any]:
+    """The reverse. Readings that no documented keyword can give are shown as they are."""
+    keywords = {field: keyword for keyword, field in _FIELDS.items()}
+    own = {keywords.get(n, n): v for n, v in vars(recipe).items() if v != getattr(DEFAULTS, n)}
+    own = {name: value for name, value in own.items() if name not in ("marks", "advanced")}
+    include = tuple(r.column for r in recipe.readings if r.kind == ReadAs.PLAIN)
+    scales = tuple(r.order for r in recipe.readings if r.column is None)
+    lists: dict[str, Any] = {mark.value: recipe.marked(mark) for mark in Mark}
+    if len(include) + len(scales) == len(recipe.readings):
+        own.pop("readings", None)
+        lists |= {"include": include, "scales": scales}
+    return {name: value for name, value in lists.items() if value} | own | dict(recipe.advanced)
+
+
 def _names(parameter: str, given: Any) -> tuple[str, ...]:
     several = isinstance(given, Iterable) and not isinstance(given, str)
     items = given if several else [] if given is None else [given]
@@ -80,9 +94,8 @@ class _Refitting:
         return ranked(data, recipe)
 
     def _reprable_items(self) -> Iterator[tuple[str, Any, Any]]:
-        for name, value in vars(self.recipe).items():
-            if value != getattr(DEFAULTS, name):
-                yield name, None, value
+        for name, value in _keywords(self.recipe).items():
+            yield name, None, value
 
 
 class JGEFWScorer(_Refitting, Scorer):
