@@ -4,8 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
-from Orange.preprocess import Normalize
+from Orange.data import ContinuousVariable, DiscreteVariable, StringVariable, Table
 from scipy.signal import lfilter
 from scipy.stats import binomtest
 from sklearn.linear_model import LinearRegression, RidgeCV
@@ -15,18 +14,18 @@ from benchmarks.planted import cell_counts, clusters
 from orangecontrib.jgefw.evaluation.splits import predicted_squares
 from orangecontrib.jgefw.explanation.predictor import Examples
 from orangecontrib.jgefw.linalg.ridge import ridge_slopes
-from orangecontrib.jgefw.ranking.steering import Mark, Steering
-from orangecontrib.jgefw.tables.result.analysis import Setup
+from orangecontrib.jgefw.ranking.steering import Mark
+from orangecontrib.jgefw.tables.recipe import FROZEN, Recipe
 from orangecontrib.jgefw.tables.result.frozen import freeze
-from orangecontrib.jgefw.tables.result.seen_rows import has_other_rows, seen_rows
 from orangecontrib.jgefw.tables.steps import analyze
 from orangecontrib.jgefw.tables.text.headline import headline
 from orangecontrib.jgefw.tables.text.messages import messages
 from orangecontrib.jgefw.tables.text.trust import trust
 from tests.sample_tables import names_of, noise, table_of
 from tests.tables.generated import diagnosed, questionnaire
+from tests.tables.recipes import frozen
 
-ON_KIND = Steering(focus_on=("kind",))
+ON_KIND = Recipe(focus_on=("kind",))
 CHANCE = "Chance could explain"
 
 
@@ -51,7 +50,7 @@ def coin_flips(seed, n_known):
 
 @pytest.mark.parametrize("n_known", [12, 20, 40])
 def test_coin_flips_are_warned_of(n_known):
-    found = [analyze(coin_flips(seed, n_known), steering=ON_KIND) for seed in range(10)]
+    found = [analyze(coin_flips(seed, n_known), ON_KIND) for seed in range(10)]
     assert sum(CHANCE in said(analysis) for analysis in found) >= 9
     assert np.mean([analysis.figure.value for analysis in found]) == pytest.approx(0.5, abs=0.1)
 
@@ -61,83 +60,45 @@ def test_plain_classes_are_not_warned_of_and_a_few_features_are_suggested(n_know
     for seed in range(4):
         X = clusters(np.random.default_rng(seed), 60, 3, 30, 120)[0]
         kind = np.where(np.arange(60) < n_known, np.arange(60) % 3, np.nan)
-        analysis = analyze(with_kind(X, kind), steering=ON_KIND)
+        analysis = analyze(with_kind(X, kind), ON_KIND)
         assert CHANCE not in said(analysis) and len(analysis.kept) <= 6
         assert analysis.figure.value >= 0.8
 
 
 @pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("aim", [ON_KIND, Steering(), Steering(aim="summary")])
+@pytest.mark.parametrize("aim", [ON_KIND, Recipe(), Recipe(aim="summary")])
 def test_freezing_or_marking_what_was_chosen_never_raises_the_figure(seed, aim):
     data, plain = coin_flips(seed, 12), replace(aim, count=2)
-    free = analyze(data, steering=plain)
+    free = analyze(data, plain)
     best = names_of(kept_variables(free))
     others = [name for name in names_of(data.domain.attributes) if name not in best]
     for picked in (
-        {
-            "frozen": tuple(freeze(kept_variables(free))),
-            "frozen_on": seen_rows(data, best, ["kind"]),
-        },
-        {"frozen": tuple(freeze(kept_variables(free)))},
+        {"count": FROZEN, "frozen": freeze(kept_variables(free))},
         {"marks": dict.fromkeys(best, Mark.ALWAYS)},
         {"marks": dict.fromkeys(others, Mark.NEVER)},
     ):
-        analysis = analyze(data, steering=replace(plain, **picked))
+        analysis = analyze(data, replace(plain, **picked))
         assert analysis.figure.value <= free.figure.value + 1e-9
         assert "cannot raise the figure" in trust(analysis)
 
 
-def test_a_poor_pick_lowers_the_figure():
-    steering = Steering({"other 0": Mark.ALWAYS}, count=1, focus_on=("test",))
-    assert analyze(diagnosed(n_known=150), steering=steering).figure.value < 0.65
-
-
-def test_a_list_from_other_rows_is_tested_as_it_is():
+def test_a_frozen_list_gets_no_more_than_a_blind_choice_even_if_it_is_better():
     """Forward selection misses these two, which tell the kind only by their small difference."""
     rng = np.random.default_rng(0)
     X, kind = rng.standard_normal((200, 300)), np.arange(200) % 2
     X[:, 1] = X[:, 0] + 0.5 * kind + rng.normal(0, 0.05, 200)
-    earlier, later = with_kind(X[:100], kind[:100]), with_kind(X[100:], kind[100:])
-    pair = earlier.domain.attributes[:2]
-    seen = seen_rows(earlier, names_of(pair), ["kind"])
-    steering = replace(ON_KIND, frozen=tuple(freeze(pair)), frozen_on=seen)
-    validated = analyze(later, steering=steering)
-    assert validated.figure.value > 0.9 and "a real validation" in trust(validated)
-    assert analyze(earlier, steering=steering).figure.value < 0.7
+    analysis = analyze(with_kind(X[:100], kind[:100]), frozen("x0", "x1", focus_on=("kind",)))
+    assert analysis.figure.value < 0.7 and "cannot raise the figure" in trust(analysis)
 
 
-def test_rows_are_recognized_in_any_order_part_or_reduced_table():
-    data = diagnosed()
-    seen = seen_rows(data[:100], names := names_of(data.domain.attributes[3:9]), ["test"])
-    reduced = data.transform(Domain([data.domain[name] for name in names]))
-    assert has_other_rows(data[100:], seen) and has_other_rows(reduced[100:], seen)
-    rounded = table_of(data.X.round(1), names_of(data.domain.attributes))
-    for same in data, data[:100][::-1], data[:12], reduced[:100], Normalize()(data), rounded:
-        assert not has_other_rows(same, seen)
-    assert not has_other_rows(Table("iris"), seen)
-
-
-def test_a_few_of_many_seen_rows_are_not_taken_for_new_and_new_ones_need_only_the_list():
-    data = table_of(np.random.default_rng(0).normal(50, 20, (9000, 8)).round(1))
-    pair = data.domain.attributes[:2]
-    seen = seen_rows(data[:8000], names_of(pair), [])
-    assert not any(has_other_rows(data[i : i + 10], seen) for i in range(100, 600, 10))
-    assert has_other_rows(data[8000:], seen)
-    seen = seen_rows(data[:300], names_of(pair), [])
-    assert has_other_rows(data[300:600].transform(Domain(pair)), seen)
-
-
-def test_the_checksums_that_workflows_hold_stay_what_they_were():
-    names = ["sepal length", "iris"]
-    [_, (saved, checksums, *_)] = seen_rows(Table("iris")[:3], names, [])
-    assert (saved, checksums) == (names, [27413945380, 469508224438, 548453636987])
+def test_a_poor_pick_lowers_the_figure():
+    recipe = Recipe(marks={"other 0": Mark.ALWAYS}, count=1, focus_on=("test",))
+    assert analyze(diagnosed(n_known=150), recipe).figure.value < 0.65
 
 
 def test_the_figure_is_the_same_whatever_the_columns_role():
-    steering = Steering(count=2, focus_on=("test",))
-    found = [
-        analyze(diagnosed(role, 40), steering=steering) for role in ("meta", "feature", "target")
-    ]
+    recipe = Recipe(count=2, focus_on=("test",))
+    found = [analyze(diagnosed(role, 40), recipe) for role in ("meta", "feature", "target")]
     assert (
         len({f"{headline(analysis)} {trust(analysis)} {said(analysis)}" for analysis in found}) == 1
     )
@@ -145,7 +106,7 @@ def test_the_figure_is_the_same_whatever_the_columns_role():
 
 
 def test_petal_length_tells_the_species_with_wilsons_range_and_each_classs_share():
-    analysis = analyze(Table("iris"), steering=Steering(count=1, focus_on=("iris",)))
+    analysis = analyze(Table("iris"), Recipe(count=1, focus_on=("iris",)))
     figure = analysis.figure
     assert names_of(kept_variables(analysis)) == ["petal length"] and 0.93 < figure.value < 0.97
     # Of the 147 distinct rows, three quarters count.
@@ -155,8 +116,8 @@ def test_petal_length_tells_the_species_with_wilsons_range_and_each_classs_share
 
 
 def test_the_range_is_wider_with_fewer_known_rows():
-    steering = Steering(count=1, focus_on=("test",))
-    few, many = (analyze(diagnosed(n_known=n), steering=steering).figure.likely for n in (12, 150))
+    recipe = Recipe(count=1, focus_on=("test",))
+    few, many = (analyze(diagnosed(n_known=n), recipe).figure.likely for n in (12, 150))
     assert np.ptp(few) > 2 * np.ptp(many)
 
 
@@ -167,7 +128,7 @@ def test_a_number_behind_collinear_bands_is_explained_as_plain_regression_does()
     X += rng.normal(0, 0.005, X.shape) + rng.normal(0, 0.2, (200, 1)) * bands / 60
     data = with_kind(X, fat[:, 0], None)
     for count in 5, "auto":
-        analysis = analyze(data, steering=replace(ON_KIND, count=count))
+        analysis = analyze(data, replace(ON_KIND, count=count))
         expected = cross_val_score(LinearRegression(), X[:, analysis.kept], fat[:, 0]).mean()
         assert expected > 0.9 and analysis.figure.value == pytest.approx(expected, abs=0.03)
 
@@ -226,13 +187,13 @@ def test_where_all_features_are_alike_most_choices_would_do():
 
 @pytest.mark.parametrize("aim", ["structure", "summary"])
 def test_noise_gets_no_figure(aim):
-    analysis = analyze(noise(), steering=Steering(aim=aim))
+    analysis = analyze(noise(), Recipe(aim=aim))
     assert analysis.figure is None and "%" not in headline(analysis)
 
 
 def test_the_random_curve_is_the_mean_over_random_choices_and_both_end_at_one():
     analysis, rng = (
-        analyze(questionnaire(), steering=Steering(aim="summary")),
+        analyze(questionnaire(), Recipe(aim="summary")),
         np.random.default_rng(1),
     )
     test, orders = analysis.test, [rng.permutation(13) for _ in range(60)]
@@ -246,28 +207,28 @@ def test_the_groups_figure_pays_for_not_knowing_a_rows_overall_size():
     rng, kind = np.random.default_rng(0), np.arange(300) % 2
     rates = 200 * np.where((np.arange(40) < 10) & (kind[:, None] == 1), 1.6, 1)
     data = table_of(1.0 * rng.poisson(rates * rng.lognormal(0, 1, (300, 1))))
-    analysis = analyze(data, Setup(parameters={"adjust_size": True}), Steering(count=1))
-    assert analysis.ranking.groups.count == 2 and analysis.figure.in_groups < 0.7
+    analysis = analyze(data, Recipe(adjust_size=True, count=1))
+    assert analysis.groups.count == 2 and analysis.figure.in_groups < 0.7
 
 
 def test_each_class_gets_a_marker_before_any_gets_a_second():
     shares = [0.4, 0.27, 0.19, 0.06, 0.05, 0.03]
     X, kind = cell_counts(np.random.default_rng(0), shares, 300, 60, 8)
-    analysis = analyze(with_kind(X, kind), steering=replace(ON_KIND, count=6))
+    analysis = analyze(with_kind(X, kind), replace(ON_KIND, count=6))
     assert sorted(j // 8 for j in analysis.kept) == list(range(6))
 
 
 def test_a_class_with_one_known_row_is_named_and_left_out_of_the_figure():
     X, kind = clusters(np.random.default_rng(0), 90, 2, 6, 6)[0], np.arange(90) % 2
     kind[7] = 2
-    analysis = analyze(with_kind(X, kind, ["oak", "ash", "elm"]), steering=ON_KIND)
+    analysis = analyze(with_kind(X, kind, ["oak", "ash", "elm"]), ON_KIND)
     assert 'only one row is known of "elm"' in said(analysis)
     assert analysis.figure.value > 0.95 and "elm" not in trust(analysis)
 
 
 def test_with_one_class_that_repeats_there_is_no_figure():
     kind = np.r_[0, 0, 0, 1, np.full(76, np.nan)]
-    analysis = analyze(with_kind(noise().X, kind), steering=ON_KIND)
+    analysis = analyze(with_kind(noise().X, kind), ON_KIND)
     assert analysis.figure is None and 'only one row is known of "b"' in said(analysis)
 
 
@@ -283,7 +244,7 @@ def test_with_one_class_that_repeats_there_is_no_figure():
     ],
 )
 def test_a_code_that_may_mean_unknown_is_named_with_the_cure(codes, labels, is_named):
-    analysis = analyze(with_kind(noise().X, np.resize(codes, 80), labels), steering=ON_KIND)
+    analysis = analyze(with_kind(noise().X, np.resize(codes, 80), labels), ON_KIND)
     assert (
         ("may mean unknown" in said(analysis))
         == ("empty those cells" in said(analysis))
@@ -293,7 +254,7 @@ def test_a_code_that_may_mean_unknown_is_named_with_the_cure(codes, labels, is_n
 
 def test_the_warning_says_what_kind_of_relation_was_sought():
     X = noise(300).X
-    analysis = analyze(with_kind(X, X[:, 0] * X[:, 1] > 0), steering=ON_KIND)
+    analysis = analyze(with_kind(X, X[:, 0] * X[:, 1] > 0), ON_KIND)
     assert "or tell it only together" in said(analysis)
 
 
@@ -305,7 +266,7 @@ def test_the_visits_of_a_subject_do_not_vouch_for_each_other(scatter):
         X = rng.standard_normal((30, 60))[subject] + rng.normal(0, scatter, (150, 60))
         data = with_kind(X, (rng.permutation(30) % 2)[subject])
         data = data.add_column(StringVariable("patient"), [f"p{i}" for i in subject])
-        figures.append(analyze(data, steering=replace(ON_KIND, count=10)).figure)
+        figures.append(analyze(data, replace(ON_KIND, count=10)).figure)
     assert np.mean([figure.value for figure in figures]) < 0.62
     assert min(np.ptp(figure.likely) for figure in figures) > 0.3
 
@@ -319,7 +280,7 @@ def test_a_few_subjects_are_held_out_together_whatever_other_ids_there_are(n_sub
         data = with_kind(X, (rng.permutation(n_subjects) % 2)[subject])
         for name, codes in ("subject ID", subject), ("run ID", rng.integers(10, size=90)):
             data = data.add_column(StringVariable(name), [f"n{code}" for code in codes])
-        analysis = analyze(data, steering=ON_KIND)
+        analysis = analyze(data, ON_KIND)
         assert 'Rows with the same "subject ID" were held out together.' in trust(analysis)
         warned.append(CHANCE in said(analysis))
     assert sum(warned) >= 3
@@ -329,7 +290,7 @@ def test_a_few_subjects_are_held_out_together_whatever_other_ids_there_are(n_sub
 def test_classes_are_not_held_out_whole_for_their_name(name):
     data = table_of(clusters(np.random.default_rng(0), 160, 8, 20, 0)[0])
     data = data.add_column(StringVariable(name), [f"k{i % 8}" for i in range(160)])
-    assert analyze(data, steering=Steering(focus_on=(name,))).figure.value > 0.9
+    assert analyze(data, Recipe(focus_on=(name,))).figure.value > 0.9
     assert name == "animal" or analyze(data).figure.in_groups > 0.9
 
 
@@ -339,29 +300,28 @@ def test_the_features_get_no_credit_for_what_an_adjusted_column_tells():
     data = with_kind(noise(200).X, kind).add_column(
         DiscreteVariable("site", ["n", "s"]), 1.0 * site
     )
-    analysis = analyze(data, Setup(parameters={"adjust_for": ["site"]}), ON_KIND)
+    analysis = analyze(data, replace(ON_KIND, adjust_for=("site",)))
     assert 'together with "site"' in headline(analysis) and CHANCE in said(analysis)
 
 
 def test_only_the_known_rows_of_a_sample_are_counted():
-    data, steering = diagnosed(n_known=60), Steering(focus_on=("test",))
-    analysis = analyze(data, Setup(parameters={"max_rows": 50}), steering)
-    n_used = (analysis.ranking.fit.prepared.sampled < 60).sum()
+    analysis = analyze(diagnosed(n_known=60), Recipe(focus_on=("test",), advanced={"max_rows": 50}))
+    n_used = (analysis.fit.prepared.sampled < 60).sum()
     assert f"known in {n_used} of 50 sampled rows" in trust(analysis)
 
 
 @pytest.mark.parametrize("unit", [1e-200, 1e200])
 def test_the_unit_of_a_number_does_not_matter(unit):
     X = noise().X
-    assert analyze(with_kind(X, unit * X[:, 3], None), steering=ON_KIND).figure.value > 0.99
+    assert analyze(with_kind(X, unit * X[:, 3], None), ON_KIND).figure.value > 0.99
 
 
 def test_before_and_after_are_not_merged():
     rng, after = np.random.default_rng(0), np.arange(120) % 2
     X = rng.standard_normal((60, 12)).repeat(2, axis=0) + rng.normal(0, 0.05, (120, 12))
     X[:, 0] = rng.standard_normal(120) + 4 * after
-    analysis = analyze(with_kind(X, after), steering=ON_KIND)
-    assert analysis.ranking.fit.prepared.in_bunches and analysis.kept[0] == 0
+    analysis = analyze(with_kind(X, after), ON_KIND)
+    assert analysis.fit.prepared.in_bunches and analysis.kept[0] == 0
     assert analysis.figure.value > 0.9 and "known in all 120 rows" in trust(analysis)
 
 
@@ -370,6 +330,6 @@ def test_a_series_is_held_out_in_stretches():
     for seed in range(5):
         series = lfilter([1], [1, -0.97], np.random.default_rng(seed).standard_normal((300, 31)), 0)
         data = with_kind(series[:, 1:], series[:, 0], None)
-        figures.append(analyze(data, steering=replace(ON_KIND, count=15)).figure)
+        figures.append(analyze(data, replace(ON_KIND, count=15)).figure)
     assert all(figure.may_be_chance for figure in figures)
     assert np.median([figure.value for figure in figures]) < 0.25

@@ -8,9 +8,8 @@ from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.planted import one_trait
 from orangecontrib.jgefw import JGEFW
-from orangecontrib.jgefw.ranking.steering import Steering
-from orangecontrib.jgefw.tables.result.analysis import Setup
-from orangecontrib.jgefw.tables.result.annotated import annotated_table
+from orangecontrib.jgefw.tables.recipe import Recipe
+from orangecontrib.jgefw.tables.result.outputs import annotated_table
 from orangecontrib.jgefw.tables.steps import analyze
 from orangecontrib.jgefw.tables.text.summary import summarize_groups
 from orangecontrib.jgefw.tables.text.trust import STAYS_TOGETHER, trust
@@ -28,7 +27,7 @@ def test_one_trait_has_no_groups_whatever_its_gaps(gaps):
 @pytest.mark.parametrize("seed", range(3))
 def test_slices_of_one_trait_stay_together_but_do_not_stand_apart(seed, gaps):
     data = table_of(one_trait(np.random.default_rng(seed), gaps))
-    analysis = analyze(data, steering=Steering(n_groups=3))
+    analysis = analyze(data, Recipe(n_groups=3))
     assert analysis.staying.mean() > STAYS_TOGETHER
     assert "clearly" not in [apart for *_, apart in summarize_groups(analysis)]
 
@@ -44,7 +43,7 @@ def test_clear_groups_stay_together_and_stand_apart_however_many_rows(n_rows):
 def test_many_cuts_through_a_round_cloud_do_not_stay_together():
     rng = np.random.default_rng(0)
     cloud = rng.standard_normal((200, 4)).repeat(3, axis=1) + rng.standard_normal((200, 12))
-    analysis = analyze(table_of(cloud), steering=Steering(n_groups=8))
+    analysis = analyze(table_of(cloud), Recipe(n_groups=8))
     assert analysis.staying.mean() < STAYS_TOGETHER and "not stay together" in trust(analysis)
 
 
@@ -78,7 +77,7 @@ def test_losing_a_row_keeps_the_choice_and_the_groups(lost, n_clusters):
 
 @pytest.mark.parametrize("store", [np.asarray, sparse.csr_matrix])
 def test_a_new_row_without_most_of_the_telling_columns_has_no_cluster(store):
-    annotated = annotated_table(analyze(planted()).choice)
+    annotated = annotated_table(analyze(planted()))
     X = planted().X[:3].copy()
     X[0, :9], X[1, 9:] = np.nan, np.nan
     found = with_values(planted(), store(X)).transform(annotated.domain).get_column("Cluster")
@@ -87,9 +86,7 @@ def test_a_new_row_without_most_of_the_telling_columns_has_no_cluster(store):
 
 
 def test_a_new_row_from_an_unseen_batch_has_no_cluster():
-    annotated = annotated_table(
-        analyze(batched("text"), Setup(parameters={"adjust_for": ["site"]})).choice
-    )
+    annotated = annotated_table(analyze(batched("text"), Recipe(adjust_for=("site",))))
     new = batched("text")[:2].copy()
     with new.unlocked():
         new.metas[1, 0] = "west"

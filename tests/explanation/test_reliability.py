@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from orangecontrib.jgefw.explanation.reliability import Scale, held_out_figures, wild_cells
+from orangecontrib.jgefw.explanation.reliability import Items, Scale, held_out_figures
 
 # Four judges rate six targets in Shrout and Fleiss (1979), Psychological Bulletin 86, 420-428.
 # Their ICC(3, 4), which is Cronbach's alpha, is 0.91.
@@ -82,4 +82,4 @@ def test_the_best_of_many_unrelated_items_are_worth_nothing_when_held_out():
 def test_a_few_far_cells_are_wild_and_the_ends_of_a_scale_are_not():
     X = np.random.default_rng(0).integers(1, 6, (100, 3)).astype(float)
     X[7, 1], X[:, 2] = 33, np.arange(100) < 3
-    assert np.argwhere(wild_cells(X)).tolist() == [[7, 1]]
+    assert np.argwhere(Items.of(X, np.ones(3), [None] * 3).wild).tolist() == [[7, 1]]

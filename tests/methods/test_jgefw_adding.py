@@ -147,12 +147,11 @@ def test_a_skewed_cloud_has_no_groups(seed):
 
 
 @pytest.mark.parametrize("options", [{}, {"adjust_size": True}, {"standardize": False}])
-def test_the_assigner_repeats_the_labels_and_places_new_rows(options):
+def test_rows_outside_the_sample_join_their_groups(options):
     X, blob = make_blobs(400, centers=12 * np.eye(3).repeat(2, axis=1), random_state=1)
-    fit = steered_fit(JGEFW(n_clusters=3, **options), X[:300])
-    assign = pickle.loads(pickle.dumps(fit.groups.assigner))
-    assert_array_equal(assign(X[:300]), fit.groups.labels)
-    assert adjusted_rand_score(blob, assign(X)) == 1
+    steered = steered_fit(JGEFW(n_clusters=3, max_rows=300, **options), X)
+    assert len(steered.fit.prepared.sampled) == 300
+    assert adjusted_rand_score(blob, steered.groups.labels) == 1
 
 
 @pytest.mark.parametrize("moment", [0.05, 0.5, 0.97])

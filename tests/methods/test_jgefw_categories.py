@@ -36,10 +36,10 @@ def test_weakly_linked_flags_do_not_split_clear_segments(seed, categorical, gaps
 
 
 @pytest.mark.parametrize("store", [np.asarray, sparse.csr_array])
-def test_new_rows_join_their_segments_whatever_their_flags(store):
+def test_rows_outside_the_sample_join_their_segments_whatever_their_flags(store):
     X, segment = segments_and_flags(np.random.default_rng(0), 900)
-    groups = steered_fit(JGEFW(), store(X[:600])).groups
-    assert adjusted_rand_score(segment, groups.assigner(store(X))) > 0.9
+    groups = steered_fit(JGEFW(max_rows=600), store(X)).groups
+    assert adjusted_rand_score(segment, groups.labels) > 0.9
 
 
 @SEEDS

@@ -15,7 +15,9 @@ from sklearn.datasets import load_wine
 
 from orangecontrib.jgefw import stored
 from orangecontrib.jgefw.methods import LaplacianScore
-from orangecontrib.jgefw.tables.result.annotated import annotated_table
+from orangecontrib.jgefw.ranking.steering import Mark
+from orangecontrib.jgefw.tables.recipe import Recipe
+from orangecontrib.jgefw.tables.result.outputs import annotated_table
 from orangecontrib.jgefw.tables.steps import analyze
 
 WINE = load_wine().data
@@ -64,8 +66,8 @@ def test_the_scorer_and_the_preprocessor_keep_their_parameters():
 def test_the_scorer_and_the_preprocessor_keep_their_marks_and_adjustments():
     scorer, preprocessor = load("scorer", 2), load("preprocessor", 2)
     heart = Table("heart_disease")
-    marks = {"always": ("cholesterol",), "never": ("max HR",)}
-    assert scorer.parameters == marks | {"adjust_for": ("gender",), "adjust_size": True}
+    marks = {"cholesterol": Mark.ALWAYS, "max HR": Mark.NEVER}
+    assert scorer.recipe == Recipe(marks=marks, adjust_for=("gender",), adjust_size=True)
     assert heart.domain[int(scorer(heart).argmax())].name == "cholesterol"
     kept = [feature.name for feature in preprocessor(heart).domain.attributes]
     assert kept[0] == "cholesterol" and not {"max HR", "gender"} & set(kept)
@@ -96,7 +98,7 @@ def test_cluster_variables_of_all_kinds_assign_rows_as_they_did(saved_again):
 
 def test_a_cluster_variable_names_one_of_our_modules():
     heart = Table("heart_disease")
-    fresh = annotated_table(analyze(heart).choice).domain
+    fresh = annotated_table(analyze(heart)).domain
     for domain in fresh, *(case[0] for case in load("clusters-of-all-kinds", 2).values()):
         named = set(re.findall(rb"orangecontrib[a-z_.]*", pickle.dumps(domain["Cluster"])))
         assert named == {b"orangecontrib.jgefw.stored"}
@@ -177,4 +179,4 @@ def test_probable_values_and_scores_of_version_4_are_what_they_were():
 def test_a_preprocessor_of_version_4_keeps_its_themes_and_readings():
     select = load("preprocessor", 4)
     kept = {feature.name for feature in select(Table("heart_disease")).domain.attributes}
-    assert len(kept & {"age", "cholesterol"}) == 1 and len(select.parameters["readings"]) == 2
+    assert len(kept & {"age", "cholesterol"}) == 1 and len(select.recipe.readings) == 2

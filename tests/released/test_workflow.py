@@ -1,5 +1,6 @@
 from pathlib import Path
 
+from orangecontrib.jgefw.tables.recipe import ReadAs, Reading
 from tests.sample_tables import names_of
 from tests.workflow_driver import Workflow, in_canvas
 
@@ -12,20 +13,25 @@ def test_settings_of_version_3_are_understood():
         kept = names_of(reduced.attributes)
         assert len(kept) == 4 and not {"thal", "gender", "age"} & set(kept)
         assert "gender" in names_of(reduced.metas)
-        steering = analysis.choice.steering
-        assert (steering.focus_on, steering.n_per_theme) == (("diameter narrowing",), 2)
-        assert list(analysis.setup.adjust_for) == ["age", "fasting blood sugar > 120"]
-        assert analysis.setup.scales == (("never", "now and then", "always"),)
-        assert analysis.setup.parameters["merge_bunches"] is False
+        recipe = analysis.choice.recipe
+        assert (recipe.focus_on, recipe.n_per_theme) == (("diameter narrowing",), 2)
+        assert list(recipe.adjust_for) == ["age", "fasting blood sugar > 120"]
+        assert recipe.readings == (
+            Reading(None, ReadAs.ORDERED, ("never", "now and then", "always")),
+        )
+        assert recipe.merge_bunches is False
 
 
 @in_canvas
-def test_a_list_of_version_4_still_knows_the_rows_that_it_was_frozen_on():
+def test_a_validated_list_of_version_4_opens_whole():
     with Workflow.load(Path(__file__).parent / "version-4/validated.ows") as workflow:
         kept = names_of(workflow.received("Data Table", "Data").domain.attributes)
         assert kept == ["age", "max HR", "chest pain"]
-        assert "a real validation" in workflow.widget("JGEFW").results.verdict.text()
-        assert not workflow.widget("JGEFW").Warning.active
+        widget = workflow.widget("JGEFW")
+        recipe = widget.analysis.choice.recipe
+        assert recipe.is_frozen and names_of(recipe.frozen) == kept
+        assert "cannot raise the figure" in widget.results.verdict.text()
+        assert not widget.Warning.active and not widget.Error.active
 
 
 @in_canvas

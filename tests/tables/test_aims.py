@@ -9,16 +9,18 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVari
 from Orange.evaluation import CA, CrossValidation
 
 from orangecontrib.jgefw import JGEFW
-from orangecontrib.jgefw.ranking.steering import PER_THEME, Aim, Steering
+from orangecontrib.jgefw.ranking.steering import Aim
 from orangecontrib.jgefw.tables import JGEFWScorer, SelectJGEFW
+from orangecontrib.jgefw.tables.recipe import PER_THEME, Recipe
 from orangecontrib.jgefw.tables.steps import analyze
 from orangecontrib.jgefw.tables.text.headline import headline
 from orangecontrib.jgefw.tables.text.trust import trust
 from tests.sample_tables import names_of, noise, table_of, with_columns
 from tests.tables.generated import diagnosed, questionnaire
+from tests.tables.recipes import frozen
 
 SIGNS = {f"sign {i}" for i in range(4)}
-ON_TEST = Steering(count=3, focus_on=("test",))
+ON_TEST = Recipe(count=3, focus_on=("test",))
 
 
 def kept_by(data, **parameters):
@@ -47,7 +49,7 @@ def test_the_scorer_ranks_as_the_selector_does():
 
 
 def test_a_summary_recovers_more_than_structure():
-    found = [analyze(Table("housing"), steering=Steering(count=4, aim=aim)) for aim in Aim]
+    found = [analyze(Table("housing"), Recipe(count=4, aim=aim)) for aim in Aim]
     shares = [a.explanation.recovery.of_variable[a.recoverable.counted].mean() for a in found]
     assert shares[1] > shares[0]
 
@@ -66,14 +68,14 @@ def test_shuffled_labels_score_at_chance_unless_the_choice_saw_the_test_rows():
     for data in map(with_random_classes, range(5)):
         inside += [CA(folds(data, [KNNLearner()], preprocessor=select))]
         outside += [CA(folds(select(data), [KNNLearner()]))]
-        steering = Steering(count=10, focus_on=("test",))
-        shown += [analyze(data, steering=steering).figure.value]
+        recipe = Recipe(count=10, focus_on=("test",))
+        shown += [analyze(data, recipe).figure.value]
     assert np.mean(outside) > 0.75
     assert (np.mean(inside), np.mean(shown)) == pytest.approx((0.5, 0.5), abs=0.1)
 
 
 def test_the_sentences_and_notes_follow_a_focus_on_classes():
-    analysis = analyze(diagnosed(), steering=ON_TEST)
+    analysis = analyze(diagnosed(), ON_TEST)
     found = analysis.figure
     low, high = found.likely
     assert found.value >= 0.9 > found.at_random
@@ -83,14 +85,14 @@ def test_the_sentences_and_notes_follow_a_focus_on_classes():
     )
     assert trust(analysis).startswith('"test" is known in 12 of 150 rows.')
     assert all(analysis.notes[j].startswith('high in "ill"') for j in analysis.kept)
-    better_known = analyze(diagnosed(n_known=100), steering=ON_TEST)
+    better_known = analyze(diagnosed(n_known=100), ON_TEST)
     assert better_known.stability[better_known.kept].min() > 0.5
 
 
 def test_a_number_is_explained_even_by_unrelated_features():
     X = noise(200).X
     data = table_of(X).add_column(ContinuousVariable("y"), X[:, 2] - X[:, 5], to_metas=True)
-    analysis = analyze(data, steering=Steering(count=2, focus_on=("y",)))
+    analysis = analyze(data, Recipe(count=2, focus_on=("y",)))
     assert analysis.looks_unrelated and "Do not rely" not in trust(analysis)
     assert analysis.figure.value > 0.95
     assert 'of the variation in "y" (likely' in headline(analysis)
@@ -98,11 +100,10 @@ def test_a_number_is_explained_even_by_unrelated_features():
 
 
 def test_a_choice_that_ignores_the_ranking_is_measured_as_it_is():
-    frozen = Steering(frozen=(("other 0", "numeric"),), focus_on=("test",))
-    analysis = analyze(diagnosed(n_known=150), steering=frozen)
+    analysis = analyze(diagnosed(n_known=150), frozen("other 0", focus_on=("test",)))
     assert analysis.figure.value < 0.65
-    steering = Steering(count=PER_THEME, n_per_theme=3, focus_on=("a1",))
-    assert set(analyze(questionnaire(), steering=steering).kept) > {1, 2, 3}
+    recipe = Recipe(count=PER_THEME, n_per_theme=3, focus_on=("a1",))
+    assert set(analyze(questionnaire(), recipe).kept) > {1, 2, 3}
 
 
 @pytest.mark.parametrize(
@@ -117,10 +118,21 @@ def test_a_choice_that_ignores_the_ranking_is_measured_as_it_is():
         (
             noise().add_column(StringVariable("test"), [f"n{i}" for i in range(80)]),
             {},
-            "another value",
+            '"test" has another value',
         ),
     ],
 )
 def test_a_column_that_will_not_do_is_refused_with_the_cure(data, parameters, words):
     with pytest.raises(ValueError, match=words):
         JGEFWScorer(focus_on=["test"], **parameters)(data)
+
+
+def test_a_column_that_is_known_throughout_and_will_not_do_is_an_obstacle():
+    analysis = analyze(with_columns(noise(), test=np.ones(80)), ON_TEST)
+    assert analysis.obstacle.text.startswith('"test" has the same value in every known row.')
+
+
+def test_of_several_columns_in_focus_the_one_that_will_not_do_is_named():
+    data = with_columns(diagnosed(), flat=np.ones(150))
+    with pytest.raises(ValueError, match='"flat" has the same value'):
+        JGEFWScorer(focus_on=["test", "flat"])(data)

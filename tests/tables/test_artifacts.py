@@ -7,7 +7,7 @@ from Orange.data import Table
 
 from orangecontrib.jgefw.relatedness.screen import Status
 from orangecontrib.jgefw.tables.reading.columns import inspect_columns
-from orangecontrib.jgefw.tables.result.analysis import Setup
+from orangecontrib.jgefw.tables.recipe import Recipe
 from orangecontrib.jgefw.tables.steps import analyze
 from orangecontrib.jgefw.tables.text.messages import messages
 from tests.tables.exports import AGREEMENT, QUESTIONS, in_words, ratings
@@ -72,9 +72,9 @@ def test_the_cure_for_a_skipped_block_works(read, rng):
     marker = rng.choice(["Yes", "No"], N)
     options = block("labels", rng.random((N, 4)) < 0.6, marker == "Yes")
     data = read({"cycles": marker}, answers(), options)
-    assert (analyze(data).ranking.status[-4:] == Status.RELATED).all()
-    adjusted = analyze(data, Setup(parameters={"adjust_for": ("cycles",)}))
-    assert (adjusted.ranking.status[-4:] == Status.NOISE).all()
+    assert (analyze(data).status[-4:] == Status.RELATED).all()
+    adjusted = analyze(data, Recipe(adjust_for=("cycles",)))
+    assert (adjusted.status[-4:] == Status.NOISE).all()
 
 
 def test_dummies_and_none_of_these_are_no_skipped_block(read, rng):

@@ -14,6 +14,7 @@ from orangecontrib.jgefw.tables.reading.columns import inspect_columns
 from orangecontrib.jgefw.tables.result.matrix import to_matrix
 from orangecontrib.jgefw.tables.steps import analyze
 from tests.sample_tables import noise, table_of, with_columns, with_values
+from tests.tables.recipes import notes_of, overruling
 
 rng = np.random.default_rng(0)
 
@@ -83,9 +84,9 @@ def test_wide_counts_raise_no_false_alarm():
 
 def test_only_a_guess_can_be_overruled():
     data = with_columns(noise(40, 2), id=np.arange(40), flat=np.ones(40))
-    columns = inspect_columns(data, include=["id", "flat"])
+    columns = inspect_columns(data, overruling("id", "flat"))
     assert list(columns.used) == [0, 1, 2] and columns.optional == {2}
-    assert "as you asked" in columns.notes[2]
+    assert "as you asked" in notes_of(columns)[2]
 
 
 def test_constant_is_found_by_its_range():
@@ -106,7 +107,7 @@ def test_sparse_columns_are_judged_as_dense_ones():
     for layout in (sp.csr_matrix, sp.csc_matrix):
         columns = inspect_columns(with_values(dense, layout(X)))
         assert list(columns.used) == [1, 4]
-        assert columns.notes == inspect_columns(dense).notes
+        assert notes_of(columns) == notes_of(inspect_columns(dense))
         np.testing.assert_array_equal(to_matrix(columns).X.toarray(), X[:, [1, 4]])
 
 
@@ -125,7 +126,7 @@ def test_few_distinct_rows_are_warned_of():
 def test_a_name_alone_gets_a_note_and_no_more(name):
     codes = np.random.default_rng(0).choice(np.arange(1000, 9000, 317), 200)
     columns = inspect_columns(with_columns(noise(200, 2), **{name: codes}))
-    assert len(columns.used) == 3 and columns.notes[2].startswith("may be a code")
+    assert len(columns.used) == 3 and notes_of(columns)[2].startswith("may be a code")
 
 
 def test_a_named_id_that_comes_in_runs_is_left_out():

@@ -1,7 +1,6 @@
 """What is said of a choice: themes, what is lost, groups, relations and positions."""
 
 import re
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,10 +8,11 @@ from Orange.data import DiscreteVariable, Domain, Table
 from scipy.ndimage import gaussian_filter
 from sklearn.datasets import load_digits
 
-from orangecontrib.jgefw.ranking.steering import Steering
+from orangecontrib.jgefw.ranking.steering import Mark
 from orangecontrib.jgefw.tables.comparison import RECOVERED, Entry, comparable_table, evaluate
 from orangecontrib.jgefw.tables.reading.columns import inspect_columns
-from orangecontrib.jgefw.tables.result.analysis import Setup
+from orangecontrib.jgefw.tables.recipe import FROZEN, Recipe
+from orangecontrib.jgefw.tables.result.frozen import freeze
 from orangecontrib.jgefw.tables.result.outputs import scores_table
 from orangecontrib.jgefw.tables.result.positions import find_positions
 from orangecontrib.jgefw.tables.steps import analyze
@@ -23,10 +23,7 @@ from orangecontrib.jgefw.tables.text.themes import summarize_themes
 from orangecontrib.jgefw.tables.text.trust import trust
 from tests.sample_tables import REAL, names_of, noise, planted, table_of, with_columns
 from tests.tables.generated import batched, questionnaire, spectra
-
-
-def frozen(*names):
-    return Steering(frozen=tuple((name, "numeric") for name in names))
+from tests.tables.recipes import frozen
 
 
 def notes(analysis):
@@ -39,11 +36,11 @@ def said(analysis, level):
 
 def test_a_summary_is_set_beside_random_features_and_a_missed_theme_is_named():
     data = questionnaire()
-    whole = analyze(data, steering=Steering(count=3, aim="summary"))
+    whole = analyze(data, Recipe(count=3, aim="summary"))
     shares = r"recover (\d+)% of the 12 related ones; 3 at random, (\d+)%"
     found = re.fullmatch(rf"These 3 features {shares}\.", headline(whole))
     assert int(found[1]) > int(found[2]) + 10 and "The choice covers all 3 themes." in trust(whole)
-    partial = trust(analyze(data, steering=frozen("a1", "b1")))
+    partial = trust(analyze(data, frozen("a1", "b1")))
     assert 'covers 2 of 3 themes, and misses that of "c' in partial
 
 
@@ -51,7 +48,7 @@ def test_recovery_is_what_regression_explains_whatever_is_left_out_before_it():
     data = questionnaire()
     X = np.c_[np.ones(300), np.arange(300), data.X]
     data = table_of(X, ["flat", "id", *names_of(data.domain.attributes)])
-    analysis = analyze(data, steering=replace(frozen("a1", "b1"), aim="summary"))
+    analysis = analyze(data, frozen("a1", "b1", aim="summary"))
     recovered = scores_table(analysis).get_column("Recovered")
     assert np.isnan(recovered[:2]).all() and recovered[2] == 1 and recovered[-1] < 0.02
     assert recovered[3] == pytest.approx(np.corrcoef(X[:, 2], X[:, 3])[0, 1] ** 2, abs=0.03)
@@ -63,7 +60,7 @@ def test_recovery_is_what_regression_explains_whatever_is_left_out_before_it():
 def test_compare_selectors_gives_the_same_share():
     data = with_columns(questionnaire(), id=np.arange(300))
     outcome = evaluate(Entry("JGEFW"), comparable_table(data), range(3, 4), None)
-    share = analyze(data, steering=Steering(count=3)).explanation.recovery.of_variable[:12].mean()
+    share = analyze(data, Recipe(count=3)).explanation.recovery.of_variable[:12].mean()
     assert outcome.means(RECOVERED) == pytest.approx(100 * share, abs=1e-3)
 
 
@@ -80,9 +77,10 @@ def test_a_theme_lists_its_members_and_marks_the_reversed():
 
 def test_groups_are_described_by_what_sets_them_apart():
     data = planted().add_column(DiscreteVariable("kind", list("xyz")), np.repeat([0, 1, 2], 30))
-    steering = Steering(frozen=(("real 0", "numeric"), ("kind", "categorical")), n_groups=3)
-    analysis = analyze(data, steering=steering)
-    labels, groups = analysis.ranking.groups.labels, summary.summarize_groups(analysis)
+    listed = freeze([data.domain["real 0"], data.domain["kind"]])
+    recipe = Recipe(count=FROZEN, frozen=listed, n_groups=3)
+    analysis = analyze(data, recipe)
+    labels, groups = analysis.explanation.labels, summary.summarize_groups(analysis)
     first, last = groups[labels[0]], groups[labels[-1]]
     assert "kind = x (100%)" in first[2] and first[3:] == ("100%", "clearly")
     size = (labels == labels[-1]).sum()
@@ -100,7 +98,7 @@ def test_the_target_and_what_is_left_out_only_describe_and_a_year_has_no_comma()
     group, kind = np.repeat([0.0, 1, 2], 30), DiscreteVariable("kind", list("xyz"))
     data = with_columns(planted(), year=2010 + 2 * group)
     data = Table.from_numpy(Domain(data.domain.attributes, kind), data.X, group)
-    analysis = analyze(data, Setup(exclude=("year",)), Steering(n_groups=3))
+    analysis = analyze(data, Recipe(marks={"year": Mark.EXCLUDE}, n_groups=3))
     target, year, *scored = analysis.explanation.profiles
     assert (target.role, year.role, year.overall) == ("target", "left out", "2012")
     assert sorted(text[0] for text in target.typical) == list("xyz")
@@ -110,12 +108,12 @@ def test_the_target_and_what_is_left_out_only_describe_and_a_year_has_no_comma()
 
 
 def test_groups_that_match_a_meta_are_pointed_out_but_never_the_class():
-    def hints(role, **parameters):
-        analysis = analyze(batched(role), Setup((), parameters), Steering(n_groups=6))
+    def hints(role, **choices):
+        analysis = analyze(batched(role), Recipe(n_groups=6, **choices))
         return said(analysis, "information")
 
     assert 'The groups match "site"' in hints("text")
-    assert "match" not in hints("class") + hints("text", adjust_for=["site"])
+    assert "match" not in hints("class") + hints("text", adjust_for=("site",))
 
 
 def test_relations_by_construction_are_named():

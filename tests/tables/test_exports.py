@@ -6,10 +6,14 @@ import numpy as np
 import pytest
 from Orange.data import Domain, StringVariable, Table
 
+from orangecontrib.jgefw.ranking.steering import Mark
 from orangecontrib.jgefw.tables.reading.columns import inspect_columns
+from orangecontrib.jgefw.tables.reading.whole_table import OVERALL_SIZE
+from orangecontrib.jgefw.tables.recipe import Recipe
 from orangecontrib.jgefw.tables.result.matrix import to_matrix
 from tests.sample_tables import names_of, noise, read_back, table_of, with_columns
 from tests.tables.exports import AGREEMENT, QUESTIONS, in_words, ratings
+from tests.tables.recipes import notes_of, overruling
 
 OPTIONS = ["Bus", "Car", "Tram", "On foot", "Bike"]
 
@@ -66,7 +70,9 @@ def test_qualtrics(tmp_path, labels, n_extra, n_rows):
     starts = [[], ["Row 1 looks like a "], ["Rows 1-2 look like "]][n_extra]
     on_headers = warnings_of(data)[:-1]
     assert [text[:19] for text in on_headers] == starts
-    columns = inspect_columns(data, exclude=named_as_the_tools(data))
+    columns = inspect_columns(
+        data, Recipe(marks=dict.fromkeys(named_as_the_tools(data), Mark.EXCLUDE))
+    )
     assert scored(columns) == QUESTIONS
     np.testing.assert_array_equal(to_matrix(columns).X, ratings(n_rows))
 
@@ -76,9 +82,8 @@ def test_a_tools_column_is_named_but_scored_until_the_user_decides(tmp_path):
     data = read_back(tmp_path, rows[:1] + rows[3:])
     assert "Progress" in scored(inspect_columns(data))
     assert "Progress" in named_as_the_tools(data)
-    assert {n.level for n in inspect_columns(data, named_as_the_tools(data)).notices} == {
-        "information"
-    }
+    columns = inspect_columns(data, overruling(*named_as_the_tools(data)))
+    assert {notice.level for notice in columns.notices} == {"information"}
 
 
 @pytest.mark.parametrize(
@@ -285,7 +290,9 @@ def test_a_code_that_many_columns_share(n_columns):
     numbers = np.tile(np.nan_to_num(ratings(gaps=0.02), nan=9), n_columns // 12)
     columns = inspect_columns(table_of(numbers))
     fewest = 1 if n_columns < 100 else 3
-    assert list(columns.notes) == list(np.flatnonzero((numbers == 9).sum(axis=0) >= fewest))
+    assert [j for j, note in enumerate(notes_of(columns)) if note] == list(
+        np.flatnonzero((numbers == 9).sum(axis=0) >= fewest)
+    )
 
 
 def test_a_code_among_numbers_that_were_read_as_categories(tmp_path):
@@ -337,10 +344,12 @@ def test_counts_of_uneven_depth_get_a_hint(sparse):
     rng = np.random.default_rng(0)
     rates, depth = rng.lognormal(1, 1, 100), rng.lognormal(0, 0.6, (150, 1))
     uneven, even = table_of(rng.poisson(rates * depth)), table_of(rng.poisson(rates, (150, 100)))
-    columns = inspect_columns(uneven.to_sparse() if sparse else uneven)
-    assert '"Overall size"' in columns.size_hint.text and not columns.notices
-    assert inspect_columns(even).size_hint is None
+    uneven = uneven.to_sparse() if sparse else uneven
+    [hint] = inspect_columns(uneven).notices
+    assert '"Overall size"' in hint.text
+    assert not inspect_columns(uneven, Recipe(adjust_size=True)).notices
+    assert OVERALL_SIZE not in inspect_columns(even).notices
 
 
 def test_ratings_that_all_agree_get_no_hint_of_size():
-    assert inspect_columns(table_of(np.tile(ratings()[:, :4], 8))).size_hint is None
+    assert OVERALL_SIZE not in inspect_columns(table_of(np.tile(ratings()[:, :4], 8))).notices

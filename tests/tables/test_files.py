@@ -9,10 +9,14 @@ from sklearn.metrics import normalized_mutual_info_score
 from sklearn.preprocessing import scale
 
 from orangecontrib.jgefw.tables.reading.columns import inspect_columns
+from orangecontrib.jgefw.tables.recipe import Recipe
 from orangecontrib.jgefw.tables.result.matrix import to_matrix
-from orangecontrib.jgefw.tables.result.ranking import rank_features
+from orangecontrib.jgefw.tables.result.outputs import scores_table
+from orangecontrib.jgefw.tables.result.selecting import ranked
+from orangecontrib.jgefw.tables.steps import analyze
 from orangecontrib.jgefw.tables.text.messages import on_ranking
 from tests.sample_tables import names_of, noise, read_back, survey_rows
+from tests.tables.recipes import notes_of, overruling
 
 MEASURED = ["region", "income", "weight", "age", "q1", "smoker"]
 
@@ -26,8 +30,8 @@ def told(columns, level):
 
 
 def scores(data):
-    ranking = rank_features(inspect_columns(data), {})
-    return [ranking.scores[data.domain.index(name)] for name in MEASURED]
+    analysis = ranked(data, Recipe())
+    return [analysis.scores[data.domain.index(name)] for name in MEASURED]
 
 
 @pytest.fixture
@@ -60,7 +64,7 @@ def test_survey_loses_its_id_and_date_and_nothing_else(tmp_path, rows, kind):
 
 def test_index_column_changes_no_score(tmp_path, rows, survey_scores):
     data = read_back(tmp_path, [[i - 1 if i else "", *row] for i, row in enumerate(rows)])
-    assert "row number" in inspect_columns(data).notes[0]
+    assert "row number" in notes_of(inspect_columns(data))[0]
     assert scores(data) == pytest.approx(survey_scores)
 
 
@@ -71,7 +75,7 @@ def test_empty_and_constant_columns_are_named_and_last(tmp_path, rows, survey_sc
     assert '"blank" (empty), "seven" (constant) and "one" (constant)' in told(
         columns, "information"
     )
-    assert list(rank_features(columns, {}).ranks[-3:]) == [9, 10, 11]
+    assert list(scores_table(analyze(data)).get_column("Rank")[-3:]) == [9, 10, 11]
     assert scores(data) == pytest.approx(survey_scores)
 
 
@@ -122,9 +126,13 @@ def test_units_row_is_not_scored_as_categories(tmp_path):
     assert all(variable.is_discrete for variable in data.domain.attributes)
     columns = inspect_columns(data)
     assert "Row 1 looks like a second header" in told(columns, "warning")
-    assert all(f'"{unit}"' in columns.notes[j] for j, unit in enumerate(["kg", "cm", "s"]))
+    assert all(f'"{unit}"' in notes_of(columns)[j] for j, unit in enumerate(["kg", "cm", "s"]))
     np.testing.assert_array_equal(to_matrix(columns).X, values)
-    assert list(to_matrix(inspect_columns(data, ["a", "c"])).categorical) == [True, False, True]
+    assert list(inspect_columns(data, overruling("a", "c")).scored.categorical) == [
+        True,
+        False,
+        True,
+    ]
 
 
 def test_totals_row(tmp_path, rows):
@@ -158,7 +166,7 @@ def test_an_odd_category_is_named(tmp_path, rows):
     rows[9][3], rows[10][3] = "NORTH", "n/a"
     columns = inspect_columns(read_back(tmp_path, rows))
     assert '"region" has both "NORTH" and "North"' in told(columns, "warning")
-    assert '"n/a" is a gap' in columns.notes[columns.data.domain.index("region")]
+    assert '"n/a" is a gap' in notes_of(columns)[columns.data.domain.index("region")]
 
 
 def test_write_ins_may_differ_in_case(tmp_path, rows):
@@ -205,7 +213,7 @@ def test_field_records(tmp_path):
     data = data.transform(Domain(features, data.domain["Species"]))
     columns = inspect_columns(data)
     assert set(names_of(features)) - set(used(columns)) == {"Sample", "Region", "Stage", "Date Egg"}
-    assert "% missing" in columns.notes[data.domain.index("Comments")]
+    assert "% missing" in notes_of(columns)[data.domain.index("Comments")]
 
     def agreement(chosen):
         X = np.nan_to_num(scale(data.X[:, chosen]))
@@ -214,14 +222,14 @@ def test_field_records(tmp_path):
         )
 
     by_chance = np.mean([agreement(rng.choice(columns.used, 4, replace=False)) for _ in range(10)])
-    assert agreement(rank_features(columns, {}).best(4)) > by_chance + 0.1
+    assert agreement(ranked(data, Recipe(count=4)).kept) > by_chance + 0.1
 
 
 @pytest.mark.parametrize("name", ["iris", "zoo", "brown-selected", "heart_disease", "housing"])
 def test_clean_tables_raise_no_warning_and_shrink(name):
     data = Table(name)
     columns = inspect_columns(data)
-    ranking = rank_features(columns, {})
+    analysis = ranked(data, Recipe())
     assert not columns.notices and len(columns.used) == data.X.shape[1]
-    assert all(notice.level == "information" for notice in on_ranking(ranking))
-    assert 0 < len(ranking.best()) < data.X.shape[1]
+    assert all(notice.level == "information" for notice in on_ranking(analysis))
+    assert 0 < len(analysis.kept) < data.X.shape[1]

@@ -9,13 +9,13 @@ from Orange.data.table import DomainTransformationError
 from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 
-from orangecontrib.jgefw.ranking.steering import Steering
-from orangecontrib.jgefw.tables.result.analysis import Setup
-from orangecontrib.jgefw.tables.result.annotated import annotated_table
+from orangecontrib.jgefw.tables.recipe import Recipe
+from orangecontrib.jgefw.tables.result.outputs import annotated_table
 from orangecontrib.jgefw.tables.steps import analyze
 from orangecontrib.jgefw.tables.text.rule import rule_cells
-from tests.sample_tables import names_of, noise, planted, read_back, table_of, with_columns
+from tests.sample_tables import REAL, names_of, noise, planted, read_back, table_of, with_columns
 from tests.tables.generated import batched, diagnosed
+from tests.tables.recipes import frozen
 
 AGREEMENT = "Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"
 
@@ -46,15 +46,16 @@ def by_hand(model, row):
 
 
 def test_the_model_of_the_groups_needs_the_kept_features_alone():
-    choice = analyze(planted(), steering=Steering(count=2)).choice
-    assert choice.model.domain.class_var is choice.cluster
+    analysis = analyze(planted(), Recipe(count=2))
+    choice = analysis.choice
+    assert choice.model.domain.class_var == annotated_table(analysis).domain["Cluster"]
     assert names_of(choice.model.original_domain) == [*names_of(choice.reduced.domain), "Cluster"]
-    assert (choice.model(kept_alone(choice)) == choice.ranking.groups.labels).mean() > 0.95
+    assert (choice.model(kept_alone(choice)) == analysis.groups.labels).mean() > 0.95
 
 
 def test_it_is_logistic_regression_on_standardized_features():
     iris = Table("iris")
-    choice = analyze(iris, steering=Steering(count=2, focus_on=("iris",))).choice
+    choice = analyze(iris, Recipe(count=2, focus_on=("iris",))).choice
     X = kept_alone(choice).X
     X = (X - X.mean(axis=0)) / X.std(axis=0)
     assert (choice.model(iris) == LogisticRegression().fit(X, iris.Y).predict(X)).mean() > 0.98
@@ -66,7 +67,7 @@ def test_the_first_line_is_true_of_the_model_on_new_rows():
     X = rng.normal(size=(4400, 6)) + kind[:, None] * [1, 1, 1, 0, 0, 0]
     domain = Domain(table_of(X).domain.attributes, DiscreteVariable("kind", "ab"))
     data = Table.from_numpy(domain, X, kind)
-    analysis = analyze(data[:400], steering=Steering(count=3, focus_on=("kind",)))
+    analysis = analyze(data[:400], Recipe(count=3, focus_on=("kind",)))
     found = (analysis.choice.model(data[400:]) == kind[400:]).mean()
     assert found == pytest.approx(analysis.figure.value, abs=0.04)
 
@@ -74,7 +75,7 @@ def test_the_first_line_is_true_of_the_model_on_new_rows():
 def test_a_number_is_predicted_in_its_own_units():
     data = noise(200)
     data = with_columns(data, price=5e4 + 3e3 * data.X[:, 1] - 1e3 * data.X[:, 4])
-    choice = analyze(data, steering=Steering(count=2, focus_on=("price",))).choice
+    choice = analyze(data, Recipe(count=2, focus_on=("price",))).choice
     np.testing.assert_allclose(choice.model(kept_alone(choice)), data.X[:, -1], rtol=0.005)
     assert by_hand(choice.model, data[3])[0] == pytest.approx(data.X[3, -1], rel=0.005)
 
@@ -83,34 +84,33 @@ def test_a_number_is_predicted_in_its_own_units():
 def test_the_printed_rule_gives_what_the_model_does(name):
     data = Table(name)
     data = data[~np.isnan(data.X).any(axis=1)]
-    steering = Steering(count=4, focus_on=(data.domain.class_var.name,))
-    model = analyze(data, steering=steering).choice.model
+    recipe = Recipe(count=4, focus_on=(data.domain.class_var.name,))
+    model = analyze(data, recipe).choice.model
     totals = np.array([by_hand(model, row) for row in data.transform(model.original_domain)])
     totals = np.c_[0 * totals, totals] if totals.shape[1] == 1 else totals
     np.testing.assert_allclose(softmax(totals, axis=1), model(data, model.Probs), atol=0.005)
 
 
 @pytest.mark.parametrize(
-    "steering",
-    [Steering(aim="summary"), Steering(n_groups=3, frozen=()), Steering(focus_on=("x",))],
+    "recipe",
+    [Recipe(aim="summary"), frozen(n_groups=3), Recipe(focus_on=("x",))],
 )
-def test_there_is_no_model_with_nothing_to_predict_or_to_predict_from(steering):
-    assert analyze(planted(), steering=steering).choice.model is None
+def test_there_is_no_model_with_nothing_to_predict_or_to_predict_from(recipe):
+    assert analyze(planted(), recipe).choice.model is None
     assert analyze(noise()).choice.model is None
 
 
 def test_a_table_that_lacks_a_kept_feature_is_told_so_and_an_empty_row_is_unknown():
-    choice = analyze(planted(), steering=Steering(count=2)).choice
+    choice = analyze(planted(), Recipe(count=2)).choice
     new, (first, second) = kept_alone(choice).copy(), names_of(choice.reduced.domain.attributes)
-    with pytest.raises(DomainTransformationError, match=f'needs "{second}"'):
+    with pytest.raises(DomainTransformationError, match=f'"{second}" is absent'):
         choice.model(only(new, [first]))
     with new.unlocked():
         new.X[0] = np.nan
     assert np.isnan(choice.model(new)).nonzero()[0].tolist() == [0]
     with new.unlocked():
-        new.X[:, 0] = np.nan
-    with pytest.raises(DomainTransformationError, match=f'needs "{first}"'):
-        choice.model(new)
+        new.X[:] = np.nan
+    assert np.isnan(choice.model(new)).all() and np.isnan(choice.model(new[0]))
 
 
 def test_a_new_file_is_read_as_the_first_was(tmp_path):
@@ -121,7 +121,7 @@ def test_a_new_file_is_read_as_the_first_was(tmp_path):
     rows = [[AGREEMENT[a], AGREEMENT[b], x] for (a, b), x in zip(steps, spent, strict=True)]
     header = ["likes", "returns", "spent"]
     first = read_back(tmp_path, [header, *rows])
-    choice = analyze(first, steering=Steering(count=3, n_groups=2)).choice
+    choice = analyze(first, Recipe(count=3, n_groups=2)).choice
     model = pickle.loads(pickle.dumps(choice.model))
     later = [[x, b.upper(), a] for a, b, x in rows[:40]]
     later[0][0] = "not asked"
@@ -133,15 +133,17 @@ def test_a_new_file_is_read_as_the_first_was(tmp_path):
 
 def test_what_was_adjusted_for_is_used_and_so_needed():
     data = batched()
-    choice = analyze(data, Setup(parameters={"adjust_for": ["site"]}), Steering(count=2)).choice
-    assert (choice.model(data) == choice.ranking.groups.labels).mean() > 0.95
-    with pytest.raises(DomainTransformationError, match='needs "site"'):
+    analysis = analyze(data, Recipe(adjust_for=("site",), count=2))
+    choice = analysis.choice
+    assert (choice.model(data) == analysis.groups.labels).mean() > 0.95
+    with pytest.raises(DomainTransformationError, match='"site" is absent'):
         choice.model(kept_alone(choice))
 
 
 def test_apply_domain_gives_the_models_groups_to_the_kept_features_alone():
-    choice = analyze(planted(), steering=Steering(count=2)).choice
-    domain, new = annotated_table(choice).domain, kept_alone(choice)
+    analysis = analyze(planted(), Recipe(count=2))
+    choice = analysis.choice
+    domain, new = annotated_table(analysis).domain, kept_alone(choice)
     np.testing.assert_array_equal(new.transform(domain).get_column("Cluster"), choice.model(new))
     assert np.isnan(only(planted(), ["noise 0"]).transform(domain).get_column("Cluster")).all()
 
@@ -149,7 +151,7 @@ def test_apply_domain_gives_the_models_groups_to_the_kept_features_alone():
 @pytest.mark.parametrize("focus_on", [(), ("test",)])
 def test_derived_variables_take_a_single_row(focus_on):
     data = diagnosed()
-    annotated = annotated_table(analyze(data, steering=Steering(focus_on=focus_on)).choice)
+    annotated = annotated_table(analyze(data, Recipe(focus_on=focus_on)))
     derived = [meta for meta in annotated.domain.metas if meta.compute_value]
     assert len(derived) == (3 if focus_on else 1)
     for variable in derived:
@@ -167,38 +169,54 @@ def test_annotated_data_keeps_what_a_subclass_carries_through_a_slice():
 
     data = Tokenized.from_table(planted().domain, planted())
     data.tokens = ["some", "words"]
-    assert annotated_table(analyze(data).choice).tokens == data.tokens
+    assert annotated_table(analyze(data)).tokens == data.tokens
 
 
 def test_two_models_of_different_tables_are_not_confused():
     data = planted()
     shifted = Table.from_numpy(Domain([ContinuousVariable(v.name) for v in data.domain]), -data.X)
-    first, second, again = (analyze(table).choice.cluster for table in (data, shifted, data))
+    first, second, again = (
+        annotated_table(analyze(table)).domain["Cluster"] for table in (data, shifted, data)
+    )
     assert first == again != second
 
 
 def test_the_model_of_unequal_groups_is_as_right_as_the_first_line_says():
     analysis = analyze(zoo := Table("zoo"))
-    right = (analysis.choice.model(zoo) == analysis.ranking.groups.labels).mean()
+    right = (analysis.choice.model(zoo) == analysis.groups.labels).mean()
     assert right >= analysis.figure.in_groups - 0.03 and right > 0.65
 
 
+@pytest.mark.parametrize("n_blank", [1, 2, 3])
 @pytest.mark.parametrize("n_rows", [3, 90])
-def test_nothing_is_guessed_for_a_table_in_which_a_kept_feature_is_empty(n_rows):
-    choice, new = analyze(planted(), steering=Steering(count=2)).choice, planted()[:n_rows].copy()
+def test_a_row_needs_half_of_the_kept_features_whatever_the_other_rows_have(n_rows, n_blank):
+    analysis, new = analyze(planted(), Recipe(count=4)), planted()[:n_rows].copy()
+    model, domain = analysis.choice.model, annotated_table(analysis).domain
     with new.unlocked():
-        new.X[:, choice.kept[0]] = np.nan
-    assert np.isnan(new.transform(annotated_table(choice).domain).get_column("Cluster")).all()
-    with pytest.raises(DomainTransformationError, match="needs"):
-        choice.model(new)
+        new.X[:, analysis.kept[:n_blank]] = np.nan
+    found = model(new)
+    assert (np.isnan(found) == (n_blank > 2)).all()
+    np.testing.assert_array_equal(new.transform(domain).get_column("Cluster"), found)
+    among_whole_rows = Table.from_numpy(new.domain, np.r_[new.X, planted().X])
+    np.testing.assert_array_equal(model(among_whole_rows)[:n_rows], found)
+
+
+def test_annotated_data_has_the_models_answer_for_rows_with_gaps():
+    data = planted().copy()
+    with data.unlocked():
+        data.X[0, 8:10], data.X[1, 8:11] = np.nan, np.nan
+    analysis = analyze(data, frozen(*sorted(REAL)))
+    annotated = annotated_table(analysis)
+    found = annotated.get_column("Cluster")
+    assert np.flatnonzero(np.isnan(found)).tolist() == [1]
+    np.testing.assert_array_equal(analysis.choice.model(data), found)
+    np.testing.assert_array_equal(data.transform(annotated.domain).get_column("Cluster"), found)
 
 
 def test_a_blank_is_a_level_of_what_was_adjusted_for():
     data = batched().copy()
     with data.unlocked():
         data.metas[::2] = np.nan
-    choice = analyze(
-        data, Setup(parameters={"adjust_for": ["site"]}), Steering(aim="summary")
-    ).choice
-    found = data.transform(annotated_table(choice).domain).get_column("Cluster")
-    np.testing.assert_array_equal(found, choice.ranking.groups.labels)
+    analysis = analyze(data, Recipe(adjust_for=("site",), aim="summary"))
+    found = data.transform(annotated_table(analysis).domain).get_column("Cluster")
+    np.testing.assert_array_equal(found, analysis.groups.labels)

@@ -9,10 +9,10 @@ from scipy.stats import zscore
 from sklearn.metrics import adjusted_rand_score
 
 from orangecontrib.jgefw import JGEFW
-from orangecontrib.jgefw.ranking.steering import PER_THEME, Steering
 from orangecontrib.jgefw.tables import SelectJGEFW
-from orangecontrib.jgefw.tables.result.annotated import annotated_table
+from orangecontrib.jgefw.tables.recipe import PER_THEME, OwnTheme, Recipe
 from orangecontrib.jgefw.tables.result.key import NEW_THEME, NO_THEME
+from orangecontrib.jgefw.tables.result.outputs import annotated_table
 from orangecontrib.jgefw.tables.steps import analyze
 from orangecontrib.jgefw.tables.text.headline import headline
 from orangecontrib.jgefw.tables.text.messages import messages
@@ -24,8 +24,8 @@ from tests.tables.generated import questionnaire, spectra
 AGREEMENT = "Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"
 
 
-def shortened(data, per_theme=2, **steering):
-    return analyze(data, steering=Steering(count=PER_THEME, n_per_theme=per_theme, **steering))
+def shortened(data, per_theme=2, **choices):
+    return analyze(data, Recipe(count=PER_THEME, n_per_theme=per_theme, **choices))
 
 
 def members(analysis):
@@ -33,7 +33,7 @@ def members(analysis):
 
 
 def theme_of(analysis, name):
-    return int(analysis.ranking.themes[analysis.data.domain.index(name)])
+    return int(analysis.themes[analysis.data.domain.index(name)])
 
 
 def ratings():
@@ -79,12 +79,12 @@ def test_changes_are_saved_by_name_and_hold_for_other_rows_and_another_order():
     data = questionnaire()
     analysis = shortened(data)
     for edit in (
-        lambda a: a.ranking.key.renamed(theme_of(a, "a1"), "Warmth"),
-        lambda a: a.ranking.key.moved(["stray"], theme_of(a, "a1")),
-        lambda a: a.ranking.key.moved(["b3", "b4"], NEW_THEME),
-        lambda a: a.ranking.key.renamed(theme_of(a, "b3"), "Mine"),
-        lambda a: a.ranking.key.moved(["c1"], NO_THEME),
-        lambda a: a.ranking.key.turned(theme_of(a, "c2")),
+        lambda a: a.choice.key.renamed(theme_of(a, "a1"), "Warmth"),
+        lambda a: a.choice.key.moved(["stray"], theme_of(a, "a1")),
+        lambda a: a.choice.key.moved(["b3", "b4"], NEW_THEME),
+        lambda a: a.choice.key.renamed(theme_of(a, "b3"), "Mine"),
+        lambda a: a.choice.key.moved(["c1"], NO_THEME),
+        lambda a: a.choice.key.turned(theme_of(a, "c2")),
     ):
         analysis = shortened(data, own_themes=(saved := edit(analysis)))
     other = data[100:].transform(Domain(data.domain.attributes[::-1]))
@@ -103,24 +103,24 @@ def test_changes_are_saved_by_name_and_hold_for_other_rows_and_another_order():
 
 
 def test_a_name_whose_theme_is_gone_is_dropped_with_a_word():
-    key = shortened(questionnaire()).ranking.key
+    key = shortened(questionnaire()).choice.key
     analysis = shortened(table_of(scales(3, 4, 200)), own_themes=key.renamed(0, "Warmth"))
     assert "Warmth" not in members(analysis) and 'you named "Warmth"' in said(analysis)
 
 
 def test_a_named_theme_keeps_its_direction_when_its_majority_changes():
     data = table_of(scales(1, 5, 300) * [1, 1, 1, -1, -1], list("abcde"))
-    named = shortened(data, own_themes=shortened(data).ranking.key.renamed(0, "Calm"))
-    moved = shortened(data, own_themes=named.ranking.key.moved(["a", "b"], NO_THEME))
+    named = shortened(data, own_themes=shortened(data).choice.key.renamed(0, "Calm"))
+    moved = shortened(data, own_themes=named.choice.key.moved(["a", "b"], NO_THEME))
     assert members(moved) == {"Calm": {"c", "d (-)", "e (-)"}}
 
 
 def test_one_stray_value_shifts_no_other_score():
     data = ratings().copy()
-    before = annotated_table(shortened(data, 4).choice).metas[1:, 1:]
+    before = annotated_table(shortened(data, 4)).metas[1:, 1:]
     with data.unlocked():
         data.X[0, 2], data.X[0, 5] = 7, 0
-    after = annotated_table(shortened(data, 4).choice).metas[1:, 1:]
+    after = annotated_table(shortened(data, 4)).metas[1:, 1:]
     np.testing.assert_array_equal(np.sort(before.astype(float)), np.sort(after.astype(float)))
 
 
@@ -131,19 +131,19 @@ def test_a_second_header_row_is_no_answer(tmp_path):
         [f"Was {n} solved?" for n in "abcde"],
         *np.where(is_right, "Right", "Not so"),
     ]
-    scores = annotated_table(shortened(read_back(tmp_path, rows), 5).choice).metas[1:, -1]
+    scores = annotated_table(shortened(read_back(tmp_path, rows), 5)).metas[1:, -1]
     np.testing.assert_allclose(scores.astype(float), is_right.mean(axis=1))
 
 
 def test_no_two_themes_have_one_name():
-    key = shortened(questionnaire()).ranking.key
-    key = shortened(questionnaire(), own_themes=key.renamed(0, "Same")).ranking.key
+    key = shortened(questionnaire()).choice.key
+    key = shortened(questionnaire(), own_themes=key.renamed(0, "Same")).choice.key
     for name in "Same", "Theme 3":
-        titles = shortened(questionnaire(), own_themes=key.renamed(1, name)).ranking.key.titles
+        titles = shortened(questionnaire(), own_themes=key.renamed(1, name)).choice.key.titles
         assert len(set(titles)) == 3 and titles[0] == "Same"
-    key = shortened(questionnaire(), own_themes=key.renamed(0, "Theme 4")).ranking.key
-    choice = shortened(questionnaire(), own_themes=key.moved(["stray"], NEW_THEME)).choice
-    assert len(annotated_table(choice).domain.metas) == 5
+    key = shortened(questionnaire(), own_themes=key.renamed(0, "Theme 4")).choice.key
+    analysis = shortened(questionnaire(), own_themes=key.moved(["stray"], NEW_THEME))
+    assert len(annotated_table(analysis).domain.metas) == 5
 
 
 @pytest.mark.parametrize("answers", [("No", "Yes"), ("yes", "no"), ("Ja", "Nein"), ("0", "1")])
@@ -154,16 +154,14 @@ def test_only_a_reversed_yes_no_item_is_opposed_whichever_answer_is_commoner(ans
     analysis = shortened(data, 6)
     assert members(analysis) == {"Theme 1": {*"abcde", "f (-)"}}
     expected = (is_yes ^ (np.arange(6) == 5)).mean(axis=1)
-    np.testing.assert_allclose(
-        annotated_table(analysis.choice).get_column("Theme 1 score"), expected
-    )
+    np.testing.assert_allclose(annotated_table(analysis).get_column("Theme 1 score"), expected)
 
 
 def test_a_score_is_the_mean_of_the_kept_items_with_the_reversed_turned():
     data = ratings()
-    key = shortened(data).ranking.key
+    key = shortened(data).choice.key
     analysis = shortened(data, 4, own_themes=key.renamed(theme_of(shortened(data), "a1"), "Warmth"))
-    domain = pickle.loads(pickle.dumps(annotated_table(analysis.choice).domain))
+    domain = pickle.loads(pickle.dumps(annotated_table(analysis).domain))
     new = data.transform(Domain(data.domain.attributes[:4]))[:4].copy()
     with new.unlocked():
         new.X[:] = [[5, 4, 3, 2], [5, np.nan, np.nan, 4], [5] + [np.nan] * 3, [1, 1, 1, 5]]
@@ -175,19 +173,19 @@ def test_a_score_is_the_mean_of_the_kept_items_with_the_reversed_turned():
 
 def test_turning_a_theme_mirrors_its_score_and_only_a_short_form_has_scores():
     plain = shortened(ratings())
-    turned = shortened(ratings(), own_themes=plain.ranking.key.turned(0))
-    scores = [annotated_table(own.choice).get_column("Theme 1 score") for own in (plain, turned)]
+    turned = shortened(ratings(), own_themes=plain.choice.key.turned(0))
+    scores = [annotated_table(own).get_column("Theme 1 score") for own in (plain, turned)]
     assert (sum(scores) == 6).all()
-    assert names_of(annotated_table(analyze(ratings()).choice).domain.metas) == ["Cluster"]
+    assert names_of(annotated_table(analyze(ratings())).domain.metas) == ["Cluster"]
 
 
 def test_worded_answers_are_scored_in_a_new_file_of_the_kept_items(tmp_path):
     header, numbers = names_of(ratings().domain), ratings().X.astype(int)
     worded = np.take(AGREEMENT, numbers - 1)
-    choice = shortened(read_back(tmp_path, [header, *worded])).choice
-    new = read_back(tmp_path, [np.take(header, choice.kept), *worded[:5, choice.kept]])
-    found = new.transform(annotated_table(choice).domain).get_column("Theme 2 score")
-    expected = annotated_table(shortened(ratings()).choice).get_column("Theme 2 score")
+    analysis = shortened(read_back(tmp_path, [header, *worded]))
+    new = read_back(tmp_path, [np.take(header, analysis.kept), *worded[:5, analysis.kept]])
+    found = new.transform(annotated_table(analysis).domain).get_column("Theme 2 score")
+    expected = annotated_table(shortened(ratings())).get_column("Theme 2 score")
     np.testing.assert_equal(found, expected[:5])
 
 
@@ -197,28 +195,30 @@ def test_items_without_a_common_unit_are_standardized(unit):
     analysis, Z = shortened(table_of(X * [unit, 1, 1, 1]), 4), zscore(X)
     alpha = 4 / 3 * (1 - 4 / Z.sum(axis=1).var())
     assert summarize_themes(analysis)[0].figures["Alpha"] == pytest.approx(alpha)
-    scores = annotated_table(analysis.choice).get_column("Theme 1 score")
+    scores = annotated_table(analysis).get_column("Theme 1 score")
     np.testing.assert_allclose(scores, Z.mean(axis=1), atol=1e-9)
 
 
 def test_the_first_line_is_about_the_scales_and_is_right_on_a_plain_table_and_on_noise():
     analysis = shortened(table_of(scales(3, 6, 6000)), 3)
     # Items that correlate at 1/2: alphas of 3/4 and 6/7, and the root of their product is 0.80.
-    for own in analysis.scales.evidence.values():
+    for own in analysis.choice.scales.evidence.values():
         assert own.held_out == pytest.approx([0.75, 0.80], abs=0.015)
     assert headline(analysis).startswith("The 3 short scales have alphas of 0.7")
     assert "single items follow" in headline(shortened(questionnaire(), 1))
-    made_up = [("Mine", [], names_of(noise(300).domain), [])]
-    assert shortened(noise(300), 3, own_themes=made_up).scales.evidence[0].held_out.max() < 0.1
+    made_up = (OwnTheme("Mine", moved=tuple(names_of(noise(300).domain))),)
+    assert (
+        max(shortened(noise(300), 3, own_themes=made_up).choice.scales.evidence[0].held_out) < 0.1
+    )
     assert "alpha" not in headline(shortened(noise()))
 
 
 def test_the_correlations_between_scales_are_those_of_their_scores():
     X = scales(2, 4, 400, shared=0.7)
     analysis = shortened(table_of(X), n_themes=2)
-    short = np.corrcoef(annotated_table(analysis.choice).metas[:, 1:].astype(float).T)[0, 1]
+    short = np.corrcoef(annotated_table(analysis).metas[:, 1:].astype(float).T)[0, 1]
     full = np.corrcoef(X[:, :4].sum(axis=1), X[:, 4:].sum(axis=1))[0, 1]
-    assert correlation_cells(analysis.ranking, analysis.scales)[1] == [
+    assert correlation_cells(analysis.choice.key, analysis.choice.scales)[1] == [
         ["Theme 1", "", f"{full:.2f}"],
         ["Theme 2", f"{short:.2f}", ""],
     ]
@@ -235,4 +235,4 @@ def test_cells_that_decide_an_alpha_are_named():
 def test_alpha_stays_out_where_it_means_nothing(data):
     analysis = shortened(data)
     assert (themes := summarize_themes(analysis)) and not any(theme.figures for theme in themes)
-    assert "structure" in headline(analysis) and len(analysis.scales.scores) == len(themes)
+    assert "structure" in headline(analysis) and len(analysis.choice.scales.scores) == len(themes)

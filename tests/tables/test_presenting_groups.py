@@ -5,8 +5,9 @@ import re
 import numpy as np
 from Orange.data import DiscreteVariable
 
-from orangecontrib.jgefw.ranking.steering import Steering
+from orangecontrib.jgefw.tables.recipe import Recipe
 from orangecontrib.jgefw.tables.result.naming import group_names, renamed
+from orangecontrib.jgefw.tables.result.outputs import annotated_table
 from orangecontrib.jgefw.tables.steps import analyze
 from orangecontrib.jgefw.tables.text.messages import messages
 from orangecontrib.jgefw.tables.text.summary import summarize_groups
@@ -14,17 +15,21 @@ from tests.sample_tables import planted, table_of, with_values
 from tests.tables.generated import diagnosed
 
 
-def named_after_first_row(data, name="Loyal", **steering):
-    ranking = analyze(data, steering=Steering(**steering)).ranking
-    return renamed(ranking, [], int(ranking.groups.labels[0]), name)
+def rename(analysis, saved, group, name):
+    return renamed(analysis.steered, analysis.columns.scored, saved, group, name)
+
+
+def named_after_first_row(data):
+    analysis = analyze(data)
+    return rename(analysis, (), int(analysis.groups.labels[0]), "Loyal")
 
 
 def name_of_row(analysis, row):
-    return analysis.choice.cluster.values[analysis.ranking.groups.labels[row]]
+    return str(annotated_table(analysis)[row]["Cluster"])
 
 
-def sentences(data, **steering):
-    return [group[2] for group in summarize_groups(analyze(data, steering=Steering(**steering)))]
+def sentences(data, **choices):
+    return [group[2] for group in summarize_groups(analyze(data, Recipe(**choices)))]
 
 
 def stretch(sentences):
@@ -39,10 +44,9 @@ def related(n_rows=300):
 
 
 def test_a_name_follows_its_group_when_the_sizes_change_places():
-    steering = Steering(group_names=named_after_first_row(planted()))
+    recipe = Recipe(group_names=named_after_first_row(planted()))
     largest, smallest = (
-        analyze(planted()[rows], steering=steering)
-        for rows in (np.r_[:30, 40:60, 70:90], np.r_[:15, 30:90])
+        analyze(planted()[rows], recipe) for rows in (np.r_[:30, 40:60, 70:90], np.r_[:15, 30:90])
     )
     assert name_of_row(largest, 0) == name_of_row(smallest, 0) == "Loyal"
     assert largest.choice.model.domain.class_var.values == ("Loyal", "C2", "C3")
@@ -52,34 +56,35 @@ def test_a_name_follows_its_group_when_the_sizes_change_places():
 def test_a_name_whose_group_is_gone_is_dropped_with_a_word():
     names = named_after_first_row(planted())
     for data in planted()[30:], diagnosed(), with_values(planted(), -planted().X):
-        analysis = analyze(data, steering=Steering(group_names=names))
-        assert "Loyal" not in analysis.choice.cluster.values
+        analysis = analyze(data, Recipe(group_names=names))
+        assert "Loyal" not in analysis.choice.result.group_names
         assert any('that you named "Loyal"' in notice.text for notice in messages(analysis))
 
 
 def test_a_merged_group_takes_the_name_of_neither_part():
-    ranking = analyze(planted()).ranking
-    saved = []
+    analysis = analyze(planted())
+    saved = ()
     for group, name in enumerate("xyz"):
-        saved = renamed(ranking, saved, group, name)
-    two = analyze(planted(), steering=Steering(n_groups=2, group_names=saved)).choice
-    assert two.cluster.values[0] == "C1" and two.cluster.values[1] in "xyz"
+        saved = rename(analysis, saved, group, name)
+    two = analyze(planted(), Recipe(n_groups=2, group_names=saved)).choice
+    assert two.result.group_names[0] == "C1" and two.result.group_names[1] in "xyz"
 
 
 def test_no_two_groups_have_one_name_and_an_empty_name_undoes():
-    ranking = analyze(planted()).ranking
-    saved = renamed(ranking, renamed(ranking, [], 0, "Same"), 1, " Same ")
-    assert group_names(ranking, saved) == ["C1", "Same", "C3"]
-    assert len(set(group_names(ranking, renamed(ranking, saved, 1, "C1")))) == 3
-    assert renamed(ranking, saved, 1, "") == []
+    analysis = analyze(planted())
+    saved = rename(analysis, rename(analysis, (), 0, "Same"), 1, " Same ")
+    steered, schema = analysis.steered, analysis.columns.scored
+    assert group_names(steered, schema, saved) == ["C1", "Same", "C3"]
+    assert len(set(group_names(steered, schema, rename(analysis, saved, 1, "C1")))) == 3
+    assert rename(analysis, saved, 1, "") == ()
 
 
 def test_a_share_is_of_all_the_rows_of_a_group():
     alarm = np.r_[np.zeros(20), np.full(10, np.nan), np.ones(60)]
     data = planted().add_column(DiscreteVariable("alarm", ["Jam", "Heat"]), alarm)
-    analysis = analyze(data, steering=Steering(n_groups=3))
+    analysis = analyze(data, Recipe(n_groups=3))
     [profile] = [own for own in analysis.explanation.profiles if own.name == "alarm"]
-    assert profile.typical[analysis.ranking.groups.labels[0]] == "Jam (67%)"
+    assert profile.typical[analysis.explanation.labels[0]] == "Jam (67%)"
 
 
 def test_a_dead_probe_is_named_with_its_rows():
@@ -108,6 +113,6 @@ def test_groups_in_a_shuffled_table_have_no_rows_or_exact_values_named():
 
 
 def test_the_column_in_focus_describes_the_groups():
-    analysis = analyze(diagnosed(), steering=Steering(focus_on=("test",), n_groups=6))
+    analysis = analyze(diagnosed(), Recipe(focus_on=("test",), n_groups=6))
     first = analysis.explanation.profiles[0]
     assert (first.name, first.describes, first.overall) == ("test", True, "well (6 of 12)")

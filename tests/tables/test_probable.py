@@ -6,8 +6,8 @@ from Orange.data import DiscreteVariable, Domain, StringVariable, Table
 from scipy.spatial.distance import cdist
 
 from orangecontrib.jgefw.explanation.asking import most_telling
-from orangecontrib.jgefw.ranking.steering import Steering
-from orangecontrib.jgefw.tables.result.annotated import annotated_table
+from orangecontrib.jgefw.tables.recipe import Recipe
+from orangecontrib.jgefw.tables.result.outputs import annotated_table
 from orangecontrib.jgefw.tables.steps import analyze
 from orangecontrib.jgefw.tables.text.asking import rows_to_check
 from orangecontrib.jgefw.tables.text.messages import messages
@@ -23,8 +23,8 @@ def knowing(data, values, rows):
 
 
 def focused(data, name="kind"):
-    analysis = analyze(data, steering=Steering(focus_on=(name,)))
-    return analysis, annotated_table(analysis.choice)
+    analysis = analyze(data, Recipe(focus_on=(name,)))
+    return analysis, annotated_table(analysis)
 
 
 @pytest.mark.parametrize("role", ["meta", "feature", "target", "text"])
@@ -95,9 +95,9 @@ def test_an_empty_column_of_any_type_is_an_invitation(tmp_path, header):
     rows = [[f"S{i}", *row, ""] for i, row in enumerate(planted().X.round(3).tolist())]
     data = read_back(tmp_path, [["sample", *(f"x{j}" for j in range(12)), header], *rows])
     analysis, annotated = focused(data)
-    assert analysis.ranking.asked.lack.startswith('"kind" is known in no row yet.')
+    assert analysis.choice.focus.lack.startswith('"kind" is known in no row yet.')
     first = annotated.get_column("Check next").argsort()[0]
-    assert rows_to_check(analysis.ranking).startswith(f'Check next: sample "S{first}", ')
+    assert rows_to_check(analysis).startswith(f'Check next: sample "S{first}", ')
 
 
 def test_rows_without_names_go_by_their_numbers_and_a_meta_that_repeats_is_no_name():
@@ -105,7 +105,7 @@ def test_rows_without_names_go_by_their_numbers_and_a_meta_that_repeats_is_no_na
     data = data.add_column(StringVariable("site"), ["north", "south"] * 45)
     analysis, annotated = focused(data)
     first = annotated.get_column("Check next").argsort()[0]
-    assert rows_to_check(analysis.ranking).startswith(f"Check next: rows {first + 1}, ")
+    assert rows_to_check(analysis).startswith(f"Check next: rows {first + 1}, ")
 
 
 def test_nothing_is_asked_when_all_is_known():
@@ -113,7 +113,7 @@ def test_nothing_is_asked_when_all_is_known():
         Domain(planted().domain.attributes, DiscreteVariable("kind", "abc")), planted().X, GROUP
     )
     analysis, annotated = focused(data)
-    assert not rows_to_check(analysis.ranking)
+    assert not rows_to_check(analysis)
     assert np.isnan(annotated.get_column("Check next")).all()
 
 

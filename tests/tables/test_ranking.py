@@ -8,11 +8,11 @@ import scipy.sparse as sp
 from Orange.data import DiscreteVariable, Domain, Table
 
 from orangecontrib.jgefw import JGEFW
-from orangecontrib.jgefw.ranking.steering import Steering
 from orangecontrib.jgefw.tables.notices import Unusable
-from orangecontrib.jgefw.tables.reading.columns import inspect_columns
-from orangecontrib.jgefw.tables.result.annotated import annotated_table
-from orangecontrib.jgefw.tables.result.ranking import rank_features
+from orangecontrib.jgefw.tables.recipe import Recipe
+from orangecontrib.jgefw.tables.refitting import recipe_of
+from orangecontrib.jgefw.tables.result.outputs import annotated_table
+from orangecontrib.jgefw.tables.result.selecting import ranked
 from orangecontrib.jgefw.tables.steps import analyze
 from orangecontrib.jgefw.tables.text import trust
 from orangecontrib.jgefw.tables.text.messages import on_ranking
@@ -20,15 +20,15 @@ from tests.sample_tables import REAL, noise, planted, table_of, with_values
 
 
 def rank(data, **parameters):
-    return rank_features(inspect_columns(data), parameters, Steering.of(parameters))
+    return ranked(data, recipe_of(parameters))
 
 
 def top(data, count=4):
-    return {data.domain.attributes[j].name for j in rank(data).best(count)}
+    return {data.domain.attributes[j].name for j in rank(data, n_features_to_select=count).kept}
 
 
-def said(ranking):
-    return "\n".join(notice.text for notice in on_ranking(ranking))
+def said(analysis):
+    return "\n".join(notice.text for notice in on_ranking(analysis))
 
 
 def test_real_columns_come_first_in_any_order():
@@ -88,9 +88,9 @@ def test_separate_sets_are_reported():
 
 def test_sampling_is_reported_and_every_row_gets_a_group():
     data = planted()
-    ranking = rank(data, max_rows=60)
-    assert "sample of 60 of the 90 rows" in said(ranking)
-    assert len(ranking.groups.labels) == 90
+    analysis = rank(data, max_rows=60)
+    assert "sample of 60 of the 90 rows" in said(analysis)
+    assert len(analysis.groups.labels) == 90
     assert "sample" not in said(rank(data))
 
 
@@ -111,14 +111,14 @@ def test_a_table_past_the_size_limit_is_refused(monkeypatch):
 
 
 def test_verdict_on_structure_counts_the_related_features():
-    analysis = analyze(planted(), steering=Steering(count=4))
+    analysis = analyze(planted(), Recipe(count=4))
     verdict = trust.trust(analysis)
     assert verdict.startswith(
         "4 of 12 scored features are related beyond chance; the rest look like noise"
     )
     assert analysis.notes[:8] == ["looks like noise"] * 8
     assert analysis.stability[8:].min() >= 0.8
-    assert analysis.ranking.groups.count == 3
+    assert analysis.groups.count == 3
 
 
 def test_verdict_on_noise():
@@ -131,7 +131,7 @@ def test_verdict_on_noise():
 
 def test_sparse_table_under_plain_variables_stays_sparse():
     data = planted()
-    choice = analyze(with_values(data, sp.csr_matrix(data.X))).choice
-    assert sp.issparse(choice.ranking.matrix.X)
-    np.testing.assert_array_equal(annotated_table(choice).X.toarray(), data.X)
-    assert set(choice.ranking.best(4)) == {8, 9, 10, 11}
+    analysis = analyze(with_values(data, sp.csr_matrix(data.X)))
+    assert sp.issparse(analysis.matrix.X)
+    np.testing.assert_array_equal(annotated_table(analysis).X.toarray(), data.X)
+    assert set(analysis.choice.allowed[:4]) == {8, 9, 10, 11}

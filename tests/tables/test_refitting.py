@@ -11,8 +11,8 @@ from Orange.evaluation import CA, CrossValidation
 from Orange.preprocess import SelectBestFeatures
 
 from orangecontrib.jgefw.tables import JGEFWScorer, SelectJGEFW
-from orangecontrib.jgefw.tables.reading.columns import inspect_columns
-from orangecontrib.jgefw.tables.result.ranking import rank_features
+from orangecontrib.jgefw.tables.recipe import Recipe
+from orangecontrib.jgefw.tables.result.selecting import ranked
 from tests.sample_tables import REAL, names_of, planted, with_columns
 
 
@@ -23,12 +23,12 @@ def numbered():
 
 
 def test_scorer_sorts_as_the_ranking_does(numbered):
-    ranking = rank_features(inspect_columns(numbered), {})
+    analysis = ranked(numbered, Recipe())
     scores = JGEFWScorer().score_data(numbered)
     assert scores.shape == (1, 14)
-    assert list(np.argsort(-scores[0])[:12]) == list(ranking.order)
+    assert list(np.argsort(-scores[0])[:12]) == list(analysis.choice.order)
     assert list(scores[0, 12:]) == [0, 0] and scores[0, :12].min() > 0
-    np.testing.assert_allclose(scores[0, :12], ranking.scores[:12], atol=1e-8)
+    np.testing.assert_allclose(scores[0, :12], analysis.scores[:12], atol=1e-8)
 
 
 def test_scorer_scores_one_feature_among_the_rest():
@@ -60,6 +60,12 @@ def test_both_survive_copying(numbered, duplicate):
     assert len(duplicate(select)(numbered).domain.attributes) == 2
     assert repr(duplicate(scorer)) == "JGEFWScorer(include=('serial',))"
     assert repr(duplicate(select)) == "SelectJGEFW(n_features_to_select=2)"
+
+
+def test_the_repr_has_the_keywords_that_were_given():
+    text = "SelectJGEFW(never=('a',), scales=(('low', 'high'),), n_clusters=4, n_neighbors=5)"
+    select = SelectJGEFW(never="a", scales=[["low", "high"]], n_clusters=4, n_neighbors=5)
+    assert repr(select) == text
 
 
 @pytest.mark.parametrize(

@@ -8,14 +8,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from Orange.data import DiscreteVariable, Domain, StringVariable
 
-from orangecontrib.jgefw.ranking.steering import Steering
 from orangecontrib.jgefw.tables import JGEFWScorer, SelectJGEFW
 from orangecontrib.jgefw.tables.reading.columns import inspect_columns
-from orangecontrib.jgefw.tables.result.annotated import annotated_table
+from orangecontrib.jgefw.tables.recipe import FROZEN, FrozenFeature, Recipe
 from orangecontrib.jgefw.tables.result.matrix import to_matrix
+from orangecontrib.jgefw.tables.result.outputs import annotated_table
 from orangecontrib.jgefw.tables.steps import analyze
 from orangecontrib.jgefw.tables.text.source import unscored
 from tests.sample_tables import names_of, noise, read_back
+from tests.tables.recipes import notes_of, overruling
 
 MEASURED = np.random.default_rng(0).lognormal(1, 0.8, 120).round(2)
 RATED = np.random.default_rng(0).integers(1, 6, 120).astype(float)
@@ -33,8 +34,8 @@ def spoilt(folder, values, spelling, first=5):
     return with_cells(folder, cells), odd
 
 
-def scored(data, include=()):
-    return to_matrix(inspect_columns(data, include)).X[:, 2]
+def scored(data):
+    return to_matrix(inspect_columns(data)).X[:, 2]
 
 
 @pytest.mark.parametrize("first", [0, 5])
@@ -44,7 +45,7 @@ def test_codes_are_gaps(tmp_path, values, code, first):
     data, odd = spoilt(tmp_path, values, code, first)
     np.testing.assert_array_equal(scored(data), np.where(np.isin(range(120), odd), np.nan, values))
     columns = inspect_columns(data)
-    assert f'"{code}"' in columns.notes[2] and "gap" in columns.notes[2]
+    assert f'"{code}"' in notes_of(columns)[2] and "gap" in notes_of(columns)[2]
     assert all(notice.level == "information" for notice in columns.notices)
 
 
@@ -98,8 +99,8 @@ def test_a_question_that_starts_with_blanks(tmp_path, first):
     assert names_of(data.domain.metas) == ["x"]
     columns = inspect_columns(data)
     matrix = to_matrix(columns)
-    assert matrix.categorical[2] and len(set(matrix.X[3:, 2])) == 4
-    assert columns.notes[2] == "read as answers" and not unscored(columns)
+    assert columns.scored.categorical[2] and len(set(matrix.X[3:, 2])) == 4
+    assert notes_of(columns)[2] == "read as answers" and not unscored(columns)
 
 
 def test_every_other_column_is_named_with_its_reason():
@@ -119,9 +120,9 @@ def test_every_other_column_is_named_with_its_reason():
 @pytest.mark.parametrize("first", [5, 0])
 def test_the_user_can_overrule_it(tmp_path, first):
     data, _ = spoilt(tmp_path, RATED, ".a", first)
-    overruled = inspect_columns(data, ["x"])
-    assert list(to_matrix(overruled).categorical) == [False, False] + [True] * (first == 0)
-    assert "as you asked" in overruled.notes[2]
+    overruled = inspect_columns(data, overruling("x"))
+    assert list(overruled.scored.categorical) == [False, False] + [True] * (first == 0)
+    assert "as you asked" in notes_of(overruled)[2]
 
 
 @pytest.mark.parametrize("first", [0, 5])
@@ -146,7 +147,7 @@ def test_a_kept_column_goes_out_derived_beside_its_original(tmp_path, first):
 
 def test_annotated_data_is_the_input_and_a_cluster(tmp_path):
     data, _ = spoilt(tmp_path, MEASURED, "<0.5")
-    annotated = annotated_table(analyze(data).choice)
+    annotated = annotated_table(analyze(data))
     assert annotated.domain.attributes == data.domain.attributes
     assert names_of(annotated.domain.metas) == ["x", "Cluster"]
     again = data.transform(pickle.loads(pickle.dumps(annotated.domain)))
@@ -156,7 +157,7 @@ def test_annotated_data_is_the_input_and_a_cluster(tmp_path):
 @pytest.mark.parametrize(("kind", "name"), [("numeric", "x (number)"), ("categorical", "x")])
 def test_a_frozen_choice_gets_the_type_that_it_names(tmp_path, kind, name):
     data, _ = spoilt(tmp_path, RATED, ".a", 0)
-    choice = analyze(data, steering=Steering(frozen=[("x", kind)])).choice
+    choice = analyze(data, Recipe(count=FROZEN, frozen=(FrozenFeature("x", kind),))).choice
     assert names_of(choice.reduced.domain.attributes) == [name] and choice.kept == [2]
 
 
@@ -191,7 +192,7 @@ def test_any_cells_are_scored_or_named(labels, as_text, overruled):
         data = noise(60, 2).add_column(StringVariable("x"), cells, to_metas=True)
     else:
         data = noise(60, 2).add_column(DiscreteVariable("x", labels), codes)
-    columns = inspect_columns(data, ["x"] * overruled)
+    columns = inspect_columns(data, overruling("x") if overruled else Recipe())
     matrix = to_matrix(columns)
-    assert ("x" in names_of(matrix.reader.variables)) != ("x" in unscored(columns))
-    np.testing.assert_array_equal(matrix.reader(data)[matrix.rows], matrix.X)
+    assert ("x" in names_of(columns.scored)) != ("x" in unscored(columns))
+    np.testing.assert_array_equal(columns.scored.read(data)[matrix.rows], matrix.X)

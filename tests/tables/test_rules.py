@@ -14,12 +14,13 @@ from orangecontrib.jgefw.tables.reading.findings import LeftOut
 from orangecontrib.jgefw.tables.reading.summary import VALUES_AT_EACH_END, summarize
 from tests.sample_tables import noise, read_back, table_of, with_columns, with_values
 from tests.tables.exports import AGREEMENT, QUESTIONS, in_words, ratings
+from tests.tables.recipes import notes_of, overruling
 
 MANUAL = (Path(__file__).parents[2] / "doc" / "tables.md").read_text(encoding="utf-8")
 # The words with which the manual's rows, or its sentence, on each rule begin.
 DESCRIBED_AS = {
     "given_readings": ["You can put the answers in order"],
-    "own_guesses": ["| JGEFW's own guesses"],
+    "own_columns": ["| JGEFW's own guesses"],
     "unsplit_cells": ["| Cells that were not split"],
     "extra_header_rows": ["| Extra header rows"],
     "constant_or_empty": ["Constant and empty features"],
@@ -89,9 +90,9 @@ def test_every_feature_has_one_fate(tmp_path):
     ]
     data = read_back(tmp_path, [["id", "flat", "bus", "hours", *QUESTIONS], *rows])
     columns = inspect_columns(data)
-    left_out = [j for j, note in sorted(columns.notes.items()) if note.startswith("left out: ")]
+    left_out = [j for j, note in enumerate(notes_of(columns)) if note.startswith("left out: ")]
     assert left_out == [0, 1] and list(columns.used) == list(range(2, 16))
-    assert set(columns.used) - columns.recodings.keys() == {3}
+    assert [j for j in columns.used if not columns.schema[j].recoding.note] == [3]
 
 
 def test_a_new_rule_needs_only_its_line_and_yields_to_earlier_ones(monkeypatch):
@@ -103,9 +104,9 @@ def test_a_new_rule_needs_only_its_line_and_yields_to_earlier_ones(monkeypatch):
     monkeypatch.setattr(rules, "RULES", (*rules.RULES, drafts))
     data = with_columns(noise(40, 2), draft=np.linspace(0, 1, 40), draft_id=np.arange(40))
     columns = inspect_columns(data)
-    assert list(columns.used) == [0, 1] and columns.identifiers == {3}
+    assert list(columns.used) == [0, 1] and list(columns.identifiers) == [3]
     assert '"draft" (a draft)' in columns.notices[0].text
-    assert inspect_columns(data, include=["draft"]).notes[2] == "a draft, scored as you asked"
+    assert notes_of(inspect_columns(data, overruling("draft")))[2] == "a draft, scored as you asked"
 
 
 @pytest.mark.parametrize(
@@ -120,4 +121,4 @@ def test_a_new_rule_needs_only_its_line_and_yields_to_earlier_ones(monkeypatch):
 )
 def test_dates_written_as_numbers(name, values, is_date):
     columns = inspect_columns(with_columns(noise(30, 2), **{name: np.resize(values, 30)}))
-    assert (columns.notes.get(2) == "left out: looks like a date") == is_date
+    assert (notes_of(columns)[2] == "left out: looks like a date") == is_date

@@ -13,10 +13,12 @@ from Orange.preprocess.transformation import Identity
 from orangecontrib.jgefw.linalg.arrays import dense
 from orangecontrib.jgefw.progress import Reporter, Stopped
 from orangecontrib.jgefw.tables.reading.columns import inspect_columns
+from orangecontrib.jgefw.tables.recipe import Recipe
 from orangecontrib.jgefw.tables.result.matrix import to_matrix
-from orangecontrib.jgefw.tables.result.ranking import rank_features
+from orangecontrib.jgefw.tables.result.selecting import ranked
 from tests.sample_tables import noise, read_back
 from tests.tables.exports import AGREEMENT, QUESTIONS, UNKNOWN, in_words, ratings
+from tests.tables.recipes import notes_of, overruling
 
 SCALES = [
     "Strongly disagree|Disagree|Agree|Strongly agree",
@@ -79,8 +81,8 @@ SCALES = [
 ]
 
 
-def matrix_of(data, include=()):
-    return to_matrix(inspect_columns(data, include))
+def matrix_of(data, plain=()):
+    return to_matrix(inspect_columns(data, overruling(*plain)))
 
 
 def assert_same_but_for_shift(X, numbers):
@@ -107,7 +109,7 @@ def test_known_scales(tmp_path, scale):
     columns = inspect_columns(as_categories(survey(tmp_path, numbers, labels, "Don\u2019t know")))
     matrix = to_matrix(columns)
     assert_same_but_for_shift(matrix.X, numbers)
-    assert not matrix.categorical.any() and columns.notes[0].startswith("ordered: ")
+    assert not columns.scored.categorical.any() and notes_of(columns)[0].startswith("ordered: ")
     assert all("Words among numbers" in notice.text for notice in columns.notices)
     assert bool(columns.notices) == scale.startswith(("None|1|", "Strongly disagree|2"))
 
@@ -129,26 +131,29 @@ def test_known_scales(tmp_path, scale):
 def test_names_are_not_put_in_order(labels):
     variable = DiscreteVariable("x", labels.split("|"))
     data = noise(60, 2).add_column(variable, np.arange(60) % len(variable.values))
-    assert matrix_of(data).categorical[2]
+    assert inspect_columns(data).scored.categorical[2]
 
 
 @pytest.mark.parametrize("word", ["Did not use", "Not relevant", "No data plan"])
 def test_what_does_not_apply_is_no_end_of_a_scale(tmp_path, word):
     columns = inspect_columns(survey(tmp_path, ratings(gaps=0.15), "12345", word))
-    assert not columns.recodings and len(columns.offers) == 12
+    assert columns.scored.categorical.all() and not any(c.recoding.note for c in columns.schema)
+    assert len(columns.offers) == 12
 
 
 def test_a_code_for_missing_gives_a_scale_no_signs(tmp_path):
     labels = ["Never-1", "Seldom-2", "Sometimes-3", "Often-4", "Always-5"]
     columns = inspect_columns(survey(tmp_path, ratings(gaps=0.1), labels, "-1"))
-    assert columns.recodings[0].number("Always-5") == 5 and columns.offers[0].missing == ("-1",)
+    assert columns.schema[0].recoding.number("Always-5") == 5 and columns.offers[0].missing == (
+        "-1",
+    )
 
 
 def test_words_and_numbers_give_the_same_choice(tmp_path):
     numbers = ratings()
-    as_words = rank_features(inspect_columns(survey(tmp_path, numbers, AGREEMENT)), {})
-    as_numbers = rank_features(inspect_columns(survey(tmp_path, numbers, "12345")), {})
-    assert list(as_words.best()) == list(as_numbers.best())
+    as_words = ranked(survey(tmp_path, numbers, AGREEMENT), Recipe())
+    as_numbers = ranked(survey(tmp_path, numbers, "12345"), Recipe())
+    assert as_words.kept == as_numbers.kept
 
 
 @pytest.mark.parametrize("labels", [AGREEMENT, ["Never", "Rarely", "Sometimes", "Often", "Always"]])
@@ -176,16 +181,16 @@ def test_non_answers_are_gaps(tmp_path, blank):
     numbers = ratings(gaps=0.1)
     columns = inspect_columns(survey(tmp_path, numbers, AGREEMENT, blank))
     assert_same_but_for_shift(to_matrix(columns).X, numbers)
-    assert columns.notes[0] == f'ordered: {" < ".join(AGREEMENT)}; "{blank}" is a gap'
+    assert notes_of(columns)[0] == f'ordered: {" < ".join(AGREEMENT)}; "{blank}" is a gap'
 
 
 def test_ratings_that_orange_reads_as_text(tmp_path):
     numbers = ratings(gaps=0.05)
     data = survey(tmp_path, numbers, "12345", "Don't know")
-    matrix = matrix_of(data)
-    assert data.domain.metas and not matrix.categorical.any()
-    order = [QUESTIONS.index(variable.name) for variable in matrix.reader.variables]
-    np.testing.assert_array_equal(matrix.X, numbers[:, order])
+    columns = inspect_columns(data)
+    assert data.domain.metas and not columns.scored.categorical.any()
+    order = [QUESTIONS.index(column.name) for column in columns.scored]
+    np.testing.assert_array_equal(to_matrix(columns).X, numbers[:, order])
 
 
 def test_slips_of_the_pen(tmp_path):
@@ -207,16 +212,16 @@ def test_a_non_answer_among_plain_categories(tmp_path, labels, blank):
     assert not inspect_columns(data).notices
     matrix = matrix_of(data)
     assert_same_but_for_shift(np.sign(matrix.X - np.nanmin(matrix.X)), numbers)
-    assert matrix.categorical.all()
+    assert inspect_columns(data).scored.categorical.all()
     assert not np.isnan(matrix_of(data, QUESTIONS).X).any()
 
 
 def test_include_ignores_the_order(tmp_path):
     data = survey(tmp_path, ratings(), AGREEMENT)
     before = data.X.copy()
-    columns = inspect_columns(data, include=QUESTIONS[:1])
+    columns = inspect_columns(data, overruling(QUESTIONS[0]))
     matrix = to_matrix(columns)
-    assert list(np.flatnonzero(matrix.categorical)) == [0]
+    assert list(np.flatnonzero(columns.scored.categorical)) == [0]
     np.testing.assert_array_equal(matrix.X[:, 0], before[:, 0])
     np.testing.assert_array_equal(data.X, before)
     assert np.shares_memory(matrix_of(data, QUESTIONS).X, data.X)
@@ -225,7 +230,7 @@ def test_include_ignores_the_order(tmp_path):
 @pytest.mark.parametrize("labels", [UNKNOWN, ["No", "Yes", "No data plan"]])
 def test_no_order_is_guessed_from_the_data_but_one_is_asked_for(tmp_path, labels):
     columns = inspect_columns(survey(tmp_path, ratings(n_levels=len(labels)), labels))
-    assert to_matrix(columns).categorical.all() and len(columns.offers) == 12
+    assert columns.scored.categorical.all() and len(columns.offers) == 12
 
 
 @pytest.mark.parametrize("n_labels", [3, 4, 5])
@@ -235,7 +240,7 @@ def test_related_names_get_no_order(tmp_path, n_labels, loyalty):
     numbers = rng.integers(1, n_labels + 1, (300, 12))
     numbers = np.where(rng.random(numbers.shape) < loyalty, numbers[:, :1], numbers)
     columns = inspect_columns(survey(tmp_path, numbers, ["Apple", "Pear", "Plum", "Fig", "Lime"]))
-    assert not columns.recodings
+    assert columns.scored.categorical.all() and not any(c.recoding.note for c in columns.schema)
     [notice] = columns.notices
     assert notice.level == "information" and "choose their order" in notice.text
 
@@ -257,9 +262,9 @@ def test_tick_boxes(tmp_path, tick):
     data = read_back(tmp_path, [["hours", "town", *QUESTIONS], *rows])
     data = data.transform(Domain([data.domain[name] for name in ["town", "hours", *QUESTIONS]]))
     columns = inspect_columns(data)
-    assert columns.notes[0] == "left out: constant" and "tick box" in columns.notes[2]
+    assert notes_of(columns)[0] == "left out: constant" and "tick box" in notes_of(columns)[2]
     np.testing.assert_array_equal(to_matrix(columns).X[:, 1:], ticked)
-    columns = inspect_columns(data, include=QUESTIONS[:1])
+    columns = inspect_columns(data, overruling(QUESTIONS[0]))
     assert 2 not in columns.used and 2 in columns.optional
 
 
@@ -267,41 +272,41 @@ def test_a_sparse_table_stays_sparse(tmp_path):
     numbers = ratings(gaps=0.05)
     data = survey(tmp_path, numbers, AGREEMENT, "Don't know").to_sparse()
     matrix = matrix_of(data)
-    assert matrix.X.count_nonzero() == data.X.count_nonzero()
-    assert_same_but_for_shift(matrix.X.toarray(), numbers)
-    again = matrix.reader(
+    assert sp.issparse(matrix.X)
+    np.testing.assert_array_equal(matrix.X.toarray(), numbers)
+    again = inspect_columns(data).scored.read(
         Table.from_numpy(survey(tmp_path, numbers, AGREEMENT, "Don't know").domain, data.X)
     )
     assert sp.issparse(again)
     np.testing.assert_array_equal(again.toarray(), matrix.X.toarray())
 
 
-def test_the_reader_recodes_another_file_alike(tmp_path):
+def test_the_schema_recodes_another_file_alike(tmp_path):
     numbers = ratings()
     numbers[numbers[:, 0] == 1, 0] = 2
     rows = [
         [*row, "Bus" * (i % 2), i % 9 / 2] for i, row in enumerate(in_words(numbers, AGREEMENT))
     ]
     data = read_back(tmp_path, [[*QUESTIONS, "bus", "hours"], *rows])
-    matrix = matrix_of(data)
-    reader = pickle.loads(pickle.dumps(matrix.reader))
-    assert {reader} == {matrix.reader} != {matrix_of(data, QUESTIONS[:1]).reader}
-    np.testing.assert_array_equal(reader(data), matrix.X)
+    columns = inspect_columns(data)
+    schema = pickle.loads(pickle.dumps(columns.scored))
+    assert {schema} == {columns.scored} != {inspect_columns(data, overruling(QUESTIONS[0])).scored}
+    np.testing.assert_array_equal(schema.read(data), to_matrix(columns).X)
 
     header = ["hours", QUESTIONS[1], QUESTIONS[0]]
     few = [[2.5, "Agree", "Strongly disagree"], [7, "Don't know", "Strongly Agree"]]
     expected = np.full((2, 14), np.nan)
     expected[:, [0, 1, 13]] = [[1, 4, 2.5], [5, np.nan, 7]]
-    np.testing.assert_array_equal(reader(read_back(tmp_path, [header, *few])), expected)
+    np.testing.assert_array_equal(schema.read(read_back(tmp_path, [header, *few])), expected)
     nobody_by_bus = read_back(tmp_path, [["hours", "bus"], [3, ""], [4, ""]])
-    assert list(reader(nobody_by_bus)[:, 12]) == [0, 0]
+    assert list(schema.read(nobody_by_bus)[:, 12]) == [0, 0]
 
 
-def test_the_reader_follows_derived_features(tmp_path):
+def test_the_schema_follows_derived_features(tmp_path):
     data = survey(tmp_path, ratings(), AGREEMENT)
     renamed = Domain([v.copy(Identity(v), name=v.name.upper()) for v in data.domain.attributes])
-    matrix = matrix_of(data.transform(renamed))
-    np.testing.assert_array_equal(matrix.reader(data), ratings())
+    schema = inspect_columns(data.transform(renamed)).scored
+    np.testing.assert_array_equal(schema.read(data), ratings())
 
 
 def test_inspection_can_be_stopped_at_any_point(tmp_path):
@@ -320,7 +325,7 @@ LABELS = st.sampled_from([*"|".join(SCALES).split("|"), "N/A", "a;b", "b;c", "a;
 
 @settings(max_examples=60, deadline=None, derandomize=True)
 @given(st.lists(LABELS, min_size=1, max_size=9, unique=True), st.integers(4, 60), st.booleans())
-def test_any_labels_give_the_matrix_that_the_reader_gives(labels, n_rows, sparse):
+def test_any_labels_give_the_matrix_that_the_schema_gives(labels, n_rows, sparse):
     rng = np.random.default_rng(n_rows)
     codes = rng.choice([*range(len(labels)), np.nan], (n_rows, 5))
     variables = [DiscreteVariable(f"q{j}", labels) for j in range(5)]
@@ -328,5 +333,5 @@ def test_any_labels_give_the_matrix_that_the_reader_gives(labels, n_rows, sparse
     domain = Domain([*variables, *numbers.domain.attributes])
     data = Table.from_numpy(domain, np.c_[codes, numbers.X])
     data = data.to_sparse() if sparse else data
-    matrix = matrix_of(data)
-    np.testing.assert_array_equal(dense(matrix.reader(data)[matrix.rows]), dense(matrix.X))
+    matrix = to_matrix(columns := inspect_columns(data))
+    np.testing.assert_array_equal(dense(columns.scored.read(data)[matrix.rows]), dense(matrix.X))

@@ -7,10 +7,12 @@ from Orange.data import TimeVariable
 from scipy.signal import lfilter
 
 from orangecontrib.jgefw.tables.reading.columns import inspect_columns
+from orangecontrib.jgefw.tables.reading.whole_table import OVERALL_SIZE
 from orangecontrib.jgefw.tables.steps import analyze
 from orangecontrib.jgefw.tables.text.trust import trust
 from tests.sample_tables import read_back, table_of, with_columns
 from tests.tables.exports import AGREEMENT, ratings
+from tests.tables.recipes import notes_of
 
 
 def warns(data, words):
@@ -126,7 +128,7 @@ def test_the_time_axis_of_a_timeseries_is_no_feature():
     assert len(inspect_columns(data).used) == 13
     data.attributes["time_variable"] = data.domain["t"]
     columns = inspect_columns(data)
-    assert columns.notes[12] == "left out: the time axis" and columns.identifiers == {12}
+    assert notes_of(columns)[12] == "left out: the time axis" and list(columns.identifiers) == [12]
 
 
 @pytest.mark.parametrize("form", [np.array, sp.csr_matrix, np.sign, np.log1p])
@@ -137,4 +139,4 @@ def test_sparse_counts_of_uneven_size_get_a_hint(form, n_words, length):
         lengths = length * rng.lognormal(0, spread, (150, 1))
         counts = rng.poisson(lengths * shares / shares.sum()).astype(float)
         data = table_of(counts).to_sparse() if form is sp.csr_matrix else table_of(form(counts))
-        assert (inspect_columns(data).size_hint is not None) == (spread > 0)
+        assert (OVERALL_SIZE in inspect_columns(data).notices) == (spread > 0)

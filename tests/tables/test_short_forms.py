@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from Orange.data import Domain
 
-from orangecontrib.jgefw.ranking.steering import PER_THEME, Steering
+from orangecontrib.jgefw.ranking.steering import Mark
 from orangecontrib.jgefw.tables import JGEFWScorer, SelectJGEFW
-from orangecontrib.jgefw.tables.result.analysis import Setup
+from orangecontrib.jgefw.tables.recipe import PER_THEME, Recipe
 from orangecontrib.jgefw.tables.steps import analyze
 from orangecontrib.jgefw.tables.text.themes import summarize_themes
 from tests.sample_tables import names_of, planted, with_columns
@@ -36,9 +36,9 @@ def test_a_total_is_neither_an_item_nor_part_of_alpha():
     plain = questionnaire()
     data = with_columns(plain, total=plain.X[:, :3].sum(axis=1))
     assert "total" not in short_form(data, n_per_theme=2)
-    steering = Steering(count=PER_THEME, n_per_theme=2)
+    recipe = Recipe(count=PER_THEME, n_per_theme=2)
     for table in plain, data:
-        themes = summarize_themes(analyze(table, steering=steering))
+        themes = summarize_themes(analyze(table, recipe))
         [theme] = [theme for theme in themes if theme.representative[0] == "a"]
         # By Spearman and Brown, for items that correlate at 1 / 1.36.
         alpha, of_kept, following, *held_out = theme.figures.values()
@@ -58,8 +58,9 @@ def test_what_is_left_out_shapes_nothing_and_passes_on_as_a_meta():
     without = data.transform(Domain(data.domain.attributes[8:]))
     scores = pickle.loads(pickle.dumps(JGEFWScorer(exclude=[*sites, "absent"])))(data)
     np.testing.assert_equal(scores, np.r_[np.zeros(8), JGEFWScorer()(without)])
-    left_out, alone = analyze(data, Setup(exclude=tuple(sites))), analyze(without)
-    np.testing.assert_equal(left_out.ranking.groups.labels, alone.ranking.groups.labels)
+    left_out = analyze(data, Recipe(marks=dict.fromkeys(sites, Mark.EXCLUDE)))
+    alone = analyze(without)
+    np.testing.assert_equal(left_out.groups.labels, alone.groups.labels)
     assert not np.allclose(JGEFWScorer(never=sites)(data), scores)
     assert names_of(SelectJGEFW(exclude=sites)(data).domain.metas) == ["site", *sites]
 

@@ -8,14 +8,13 @@ import scipy.sparse as sp
 from Orange.data import ContinuousVariable, Domain, Table, TimeVariable
 from sklearn.metrics import adjusted_rand_score
 
-from orangecontrib.jgefw.ranking.steering import Steering
 from orangecontrib.jgefw.tables import JGEFWScorer, SelectJGEFW
-from orangecontrib.jgefw.tables.result.analysis import Setup
-from orangecontrib.jgefw.tables.result.annotated import annotated_table
-from orangecontrib.jgefw.tables.result.outputs import scores_table
+from orangecontrib.jgefw.tables.recipe import Recipe
+from orangecontrib.jgefw.tables.result.outputs import annotated_table, scores_table
 from orangecontrib.jgefw.tables.steps import analyze
 from tests.sample_tables import REAL, names_of, planted, table_of, with_columns, with_values
 from tests.tables.generated import batched, questionnaire, spectra
+from tests.tables.recipes import frozen
 
 ROLES = ["meta", "text", "class", "feature"]
 
@@ -72,8 +71,8 @@ def test_impossible_wishes_are_refused(parameters, words):
 
 @pytest.mark.parametrize("role", ROLES)
 def test_cluster_puts_new_rows_into_the_same_groups(role):
-    data, setup = batched(role), Setup((), {"adjust_for": ["site"]})
-    annotated = annotated_table(analyze(data, setup, Steering(n_groups=3)).choice)
+    data, recipe = batched(role), Recipe(adjust_for=("site",), n_groups=3)
+    annotated = annotated_table(analyze(data, recipe))
     groups, domain = annotated.get_column("Cluster"), pickle.loads(pickle.dumps(annotated.domain))
     assert domain == annotated.domain
     assert adjusted_rand_score(np.arange(120) // 40, groups) > 0.95
@@ -85,7 +84,7 @@ def test_cluster_puts_new_rows_into_the_same_groups(role):
 def test_annotating_leaves_the_input_alone(has_sparse_metas):
     data = batched().to_sparse(sparse_metas=has_sparse_metas)
     data.name, data.attributes = "batches", {"source": "lab"}
-    annotated = annotated_table(analyze(data, steering=Steering(n_groups=2)).choice)
+    annotated = annotated_table(analyze(data, Recipe(n_groups=2)))
     assert (annotated.name, annotated.attributes) == (data.name, data.attributes)
     assert (data.metas.shape[1], len(data.domain.metas), annotated.metas.shape[1]) == (1, 1, 2)
     np.testing.assert_equal(annotated.get_column("site"), data.get_column("site"))
@@ -94,7 +93,7 @@ def test_annotating_leaves_the_input_alone(has_sparse_metas):
 
 def test_cluster_copes_with_odd_new_rows():
     data = planted()
-    annotated = annotated_table(analyze(data, steering=Steering(n_groups=3)).choice)
+    annotated = annotated_table(analyze(data, Recipe(n_groups=3)))
     X = data.X[:3].copy()
     X[0], X[1, 0] = np.nan, np.inf
     groups = with_values(data, X)[:, ::-1].transform(annotated.domain).get_column("Cluster")
@@ -113,7 +112,7 @@ def test_ids_and_dates_pass_as_metas():
 
 def test_bands_go_out_in_the_files_order():
     data = spectra()
-    analysis = analyze(data, steering=Steering(count=8))
+    analysis = analyze(data, Recipe(count=8))
     assert analysis.kept != sorted(analysis.kept)
     np.testing.assert_equal(analysis.choice.reduced.X, data.X[:, sorted(analysis.kept)])
 
@@ -130,8 +129,8 @@ def test_scores_carry_the_features_own_attributes():
 def test_a_frozen_word_that_new_documents_lack_is_zero(is_sparse):
     data = table_of([[1, 2], [0, 3]], ["cat", "dog"])
     data.domain["cat"].attributes["bow-feature"] = True
-    steering = Steering(frozen=(("dog", "numeric"), ("eel", "numeric")))
-    reduced = analyze(data.to_sparse() if is_sparse else data, steering=steering).choice.reduced
+    recipe = frozen("dog", "eel")
+    reduced = analyze(data.to_sparse() if is_sparse else data, recipe).choice.reduced
     trained_on = Domain([ContinuousVariable("dog"), ContinuousVariable("eel")])
     assert sp.issparse(reduced.X) == is_sparse
     np.testing.assert_equal(reduced.transform(trained_on).to_dense().X, [[2, 0], [3, 0]])

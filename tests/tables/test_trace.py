@@ -7,7 +7,7 @@ import pytest
 from Orange.data import Table
 
 from orangecontrib.jgefw import JGEFW
-from orangecontrib.jgefw.tables.reading.columns import inspect_columns
+from orangecontrib.jgefw.tables.refitting import recipe_of
 from orangecontrib.jgefw.tables.result.trace import (
     MAX_ROWS,
     UPDATES,
@@ -15,6 +15,7 @@ from orangecontrib.jgefw.tables.result.trace import (
     record,
     weights_table,
 )
+from orangecontrib.jgefw.tables.steps import read
 from orangecontrib.jgefw.tables.text import narration
 from tests.sample_tables import planted, table_of
 
@@ -22,7 +23,10 @@ MODELS = JGEFW(beta=100), JGEFW.published(n_clusters=3, beta=1000), JGEFW(n_neig
 
 
 def traced(data, selector):
-    return record(inspect_columns(data), selector.get_params())
+    parameters = selector.get_params() | {"max_rows": MAX_ROWS}
+    del parameters["categorical_features"]
+    recipe = recipe_of(parameters)
+    return record(read(data, recipe), recipe)
 
 
 def linked_pairs(trace, step):

@@ -5,9 +5,11 @@ import pytest
 from Orange.data import DiscreteVariable
 
 from orangecontrib.jgefw.tables.reading.columns import inspect_columns
+from orangecontrib.jgefw.tables.recipe import ReadAs, Reading, Recipe
 from orangecontrib.jgefw.tables.result.matrix import to_matrix
 from tests.sample_tables import noise, read_back
 from tests.tables.exports import AGREEMENT, QUESTIONS, UNKNOWN, in_words, ratings
+from tests.tables.recipes import notes_of
 
 FOREIGN = [
     "Stimme überhaupt nicht zu|Stimme nicht zu|Weder noch|Stimme zu|Stimme voll und ganz zu",
@@ -81,15 +83,15 @@ NUMBERED = [
 ]
 
 
-def read(folder, rows, **options):
-    return inspect_columns(read_back(folder, [QUESTIONS, *rows]), **options)
+def read(folder, rows, *readings):
+    return inspect_columns(read_back(folder, [QUESTIONS, *rows]), Recipe(readings=readings))
 
 
 def assert_read_as(columns, numbers, n_questions=12):
     """Whatever their order in the table, the questions are the `numbers` but for a shift."""
     matrix, names = to_matrix(columns), [columns.data.domain[j].name for j in columns.used]
     at = [names.index(name) for name in QUESTIONS[:n_questions]]
-    assert not matrix.categorical[at].any()
+    assert not columns.scored.categorical[at].any()
     assert [notice.text for notice in columns.notices if notice.level == "warning"] == []
     shifts = matrix.X[:, at] - numbers[:, :n_questions]
     np.testing.assert_array_equal(np.isnan(shifts), np.isnan(numbers[:, :n_questions]))
@@ -128,10 +130,10 @@ def test_a_step_that_we_do_not_know_is_the_users_to_place(tmp_path, labels, step
     labels = [*labels[:step], "Meh", *labels[step + 1 :]]
     rows = in_words(ratings(300), labels)
     columns = read(tmp_path, rows)
-    assert to_matrix(columns).categorical.all() and "order" in columns.notices[0].text
+    assert columns.scored.categorical.all() and "order" in columns.notices[0].text
     assert columns.offers[0].order == (*(s for s in labels if s != "Meh"), "Meh")
-    readings = [(name, "ordered", labels, []) for name in QUESTIONS]
-    assert_read_as(read(tmp_path, rows, readings=readings), ratings(300))
+    readings = [Reading(name, ReadAs.ORDERED, tuple(labels)) for name in QUESTIONS]
+    assert_read_as(read(tmp_path, rows, *readings), ratings(300))
 
 
 def test_words_at_the_ends_of_numbers_are_said_to_be_placed_by_their_meaning(tmp_path):
@@ -153,15 +155,15 @@ def test_an_order_that_the_user_gives_serves_all_columns(tmp_path):
     rows = in_words(numbers, UNKNOWN, "Don't know")
     [answers] = {offer.order for offer in read(tmp_path, rows).offers.values()}
     assert sorted(answers) == sorted(UNKNOWN)
-    columns = read(tmp_path, rows, scales=[UNKNOWN])
+    columns = read(tmp_path, rows, Reading(None, ReadAs.ORDERED, tuple(UNKNOWN)))
     assert_read_as(columns, numbers)
-    assert not columns.notices and columns.notes[0].startswith("ordered as you asked")
+    assert not columns.notices and notes_of(columns)[0].startswith("ordered as you asked")
 
 
 def note_on(labels):
     variable = DiscreteVariable("x", labels)
     data = noise(60, 2).add_column(variable, np.arange(60) % len(labels))
-    return inspect_columns(data).recodings.get(2)
+    return inspect_columns(data).schema[2].recoding.note
 
 
 @pytest.mark.parametrize(
@@ -179,9 +181,9 @@ def note_on(labels):
     ],
 )
 def test_a_guess_needs_its_context(labels):
-    assert note_on(labels.split("|")) is None
+    assert not note_on(labels.split("|"))
 
 
 @pytest.mark.parametrize("labels", [["No", "Yes", "DK"], [*AGREEMENT, "DK"], ["Cat", "Dog", ".a"]])
 def test_the_same_guess_in_its_context(labels):
-    assert note_on(labels).note.endswith(f'"{labels[-1]}" is a gap')
+    assert note_on(labels).endswith(f'"{labels[-1]}" is a gap')
