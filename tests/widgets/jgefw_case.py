@@ -6,13 +6,15 @@ from unittest.mock import patch
 
 from AnyQt.QtCore import Qt
 from Orange.widgets.tests import base
+from orangecanvas.scheme.readwrite import literal_dumps, literal_loads
 from orangewidget.tests.utils import excepthook_catch
 
 from orangecontrib.jgefw.evaluation.recovery import Recoverable
 from orangecontrib.jgefw.tables import steps
-from orangecontrib.jgefw.tables.result import ranking
+from orangecontrib.jgefw.tables.result import selecting
 from orangecontrib.jgefw.tables.text.features import Column
 from orangecontrib.jgefw.widgets.owjgefw import OWJGEFW
+from orangecontrib.jgefw.widgets.selector.controls import BEST_RANKED, FIXED
 from tests.sample_tables import names_of
 
 PATIENCE = 120_000
@@ -25,7 +27,7 @@ class Case(base.WidgetTest):
         self.model = self.widget.results.model
 
     def send(self, data):
-        self.send_signal(self.widget.Inputs.data, data)
+        self.send_signal(self.widget.Inputs.data, data, widget=self.widget)
 
     def output(self, name):
         return self.get_output(getattr(self.widget.Outputs, name), self.widget, wait=PATIENCE)
@@ -77,14 +79,28 @@ class Case(base.WidgetTest):
         self.model.setData(self.cell(name, Column.FEATURE), state, Qt.CheckStateRole)
 
     def keep_best(self, count):
-        self.widget.keep_box.spin.setValue(count)
+        self.widget.keep_box.spins[BEST_RANKED].setValue(count)
+
+    def fix_groups(self, count):
+        self.widget.groups_box.spins[FIXED].setValue(count)
+
+    def saved(self):
+        """The settings, as they come back from a workflow's file."""
+        return literal_loads(literal_dumps(self.widget.settingsHandler.pack_data(self.widget)))
+
+    def reopen(self, settings):
+        self.widget = self.create_widget(OWJGEFW, stored_settings=settings)
+        self.model = self.widget.results.model
+
+    def open_with(self, **recipe):
+        self.reopen({"__version__": OWJGEFW.settings_version, "recipe": recipe})
 
 
 @contextmanager
 def held(step):
     """Keep the worker inside this step until the block ends; yields an Event set there."""
     module, name = {
-        "fit": (ranking, "learn"),
+        "fit": (selecting, "learn"),
         "assess": (steps, "check"),
         "recover": (Recoverable, "recover"),
     }[step]

@@ -9,8 +9,10 @@ from AnyQt.QtCore import QItemSelectionModel
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 from orangecontrib.jgefw.tables.comparison import ALL, RANDOM, Entry
+from orangecontrib.jgefw.tables.recipe import PER_THEME
 from orangecontrib.jgefw.tables.text.summary import summarize_groups
 from orangecontrib.jgefw.tables.text.themes import summarize_themes
+from orangecontrib.jgefw.widgets.selector.controls import FIXED
 from tests.workflow_driver import Workflow, in_canvas
 from tools.example_data import TOPICS
 
@@ -91,7 +93,7 @@ def test_questionnaire():
         check(15, len(ticked(widget) & pay))
 
         before = number_in(headline, r"alphas of 0\.(\d\d)")
-        widget.controls.n_per_theme.setValue(2)
+        widget.keep_box.spins[PER_THEME].setValue(2)
         workflow.settle()
         check(16, "lower" if number_in(headline, r"alphas of 0\.(\d\d)") < before else "not lower")
 
@@ -131,10 +133,10 @@ def test_decoys():
         check(2, related, sum(name.startswith("decoy") for name in kept))
 
         check(3, n_staying(widget))
-        assert adjusted_rand_score(widget.data.Y, widget.analysis.ranking.groups.labels) > 0.6
+        assert adjusted_rand_score(widget.data.Y, widget.analysis.groups.labels) > 0.6
 
-        widget.groups_box.spin.setValue(12)
-        widget.groups_box.buttons[1].click()
+        widget.groups_box.spins[FIXED].setValue(12)
+        widget.groups_box.buttons[FIXED].click()
         workflow.settle()
         assert n_groups(widget) == 12
         check(4, n_staying(widget) == 12, ticked(widget) == kept)
@@ -208,12 +210,12 @@ def test_two_labs():
         pairs = zip(described["variety"], described["lab"], strict=True)
         assert len({(variety[0], lab[0]) for variety, lab in pairs}) == 6
 
-        combo = widget.adjust_box.combo
+        combo = widget.adjust_box.combos[0]
         combo.setCurrentText("lab")
         combo.activated.emit(combo.currentIndex())
         workflow.settle()
         check(24, n_groups(widget), *{name.split()[0] for name in ticked(widget)})
-        assert adjusted_rand_score(widget.data.Y, widget.analysis.ranking.groups.labels) > 0.9
+        assert adjusted_rand_score(widget.data.Y, widget.analysis.groups.labels) > 0.9
 
 
 @pytest.mark.parametrize(

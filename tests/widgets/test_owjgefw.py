@@ -10,8 +10,9 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVari
 from orangecanvas.registry import InputSignal, OutputSignal
 from orangecanvas.scheme.link import compatible_channels
 
+from orangecontrib.jgefw.ranking.steering import AUTO
 from orangecontrib.jgefw.tables import steps
-from orangecontrib.jgefw.tables.result import ranking
+from orangecontrib.jgefw.tables.result import selecting
 from orangecontrib.jgefw.tables.text.features import Column
 from orangecontrib.jgefw.widgets.owjgefw import OWJGEFW
 from tests.sample_tables import REAL, names_of, noise, planted, table_of, with_columns, with_values
@@ -59,7 +60,7 @@ class TestOutputs(jgefw_case.Case):
         self.assertIn("ID", scores.get_column("Note")[-1])
         groups = self.output("annotated_data").get_column("Cluster").reshape(3, 30)
         self.assertEqual(sorted(np.median(groups, axis=1)), [0, 1, 2])
-        self.assertEqual(self.widget.groups_box.buttons[0].text(), "Automatic (3)")
+        self.assertEqual(self.widget.groups_box.buttons[AUTO].text(), "Automatic (3)")
 
         self.send(None)
         self.assert_cleared()
@@ -167,9 +168,9 @@ class TestOutputs(jgefw_case.Case):
         self.assertNotIn("%", "".join([self.heading(), *self.shown(Column.NOTE)]))
         self.assertEqual(self.widget.results.figure_plot.listDataItems(), [])
         self.assertNotRegex(self.report(), r"\d% (of|rec)|<h2>Groups")
-        self.widget.groups_box.spin.setValue(2)
+        self.fix_groups(2)
         self.assertEqual(self.output("annotated_data").domain["Cluster"].values, ("C1", "C2"))
-        self.widget.groups_box.buttons[0].click()
+        self.widget.groups_box.buttons[AUTO].click()
         self.assertEqual(self.output("annotated_data").domain["Cluster"].values, ("C1",))
 
     def test_stop_leaves_no_stale_output_and_start_resumes(self):
@@ -190,7 +191,7 @@ class TestOutputs(jgefw_case.Case):
         self.send(planted())
         self.finish()
         with held("assess") as checking:
-            self.widget.groups_box.spin.setValue(4)
+            self.fix_groups(4)
             self.wait_for(checking.is_set)
             self.widget.run_button.click()
         self.finish()
@@ -227,7 +228,7 @@ class TestOutputs(jgefw_case.Case):
             raise TimeoutError
 
         widget = OWJGEFW()
-        with patch.object(ranking, "learn", endless_fit):
+        with patch.object(selecting, "learn", endless_fit):
             widget.set_data(planted())
             self.wait_for(fitting.is_set)
             future = widget.task.future
@@ -236,7 +237,7 @@ class TestOutputs(jgefw_case.Case):
 
     def test_a_failure_is_shown(self):
         for error, words in [(MemoryError(), "not enough memory"), (KeyError(), "failed")]:
-            with patch.object(ranking, "learn", side_effect=error):
+            with patch.object(selecting, "learn", side_effect=error):
                 self.send(planted())
                 self.assert_cleared()
             self.assertIn(words, self.told("Error"))

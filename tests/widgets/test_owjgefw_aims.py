@@ -1,10 +1,8 @@
 """The Aim box of the JGEFW widget."""
 
-from ast import literal_eval
-
+from orangecontrib.jgefw.tables.recipe import FROZEN, PER_THEME, Recipe
 from orangecontrib.jgefw.tables.text.features import Column
 from orangecontrib.jgefw.widgets.owjgefw import OWJGEFW
-from orangecontrib.jgefw.widgets.selector.controls import THESE
 from tests.sample_tables import names_of, planted
 from tests.tables.generated import diagnosed
 from tests.widgets import jgefw_case
@@ -27,11 +25,11 @@ class TestAims(jgefw_case.Case):
             self.send(data := diagnosed(role))
             self.finish()
             plain, annotated = self.kept(), self.output("annotated_data")
-            fit = self.widget.analysis.ranking.fit
+            fit = self.widget.analysis.fit
             for aim in (SUMMARY,), (FOCUS, "test"), (STRUCTURE,):
                 self.aim(*aim)
                 is_same = role == "meta" or SUMMARY in aim
-                self.assertEqual(self.widget.analysis.ranking.fit is fit, is_same)
+                self.assertEqual(self.widget.analysis.fit is fit, is_same)
                 reduced = self.output("reduced_data")
                 self.assertEqual(self.output("preprocessor")(data).domain, reduced.domain)
                 self.assertEqual(all("sign" in name for name in self.kept()), FOCUS in aim)
@@ -61,7 +59,7 @@ class TestAims(jgefw_case.Case):
         self.finish()
         self.assertEqual(names_of(self.output("reduced_data").domain.metas), ["test"])
         self.assertRegex(self.cell("test", Column.NOTE).data(), "^in focus(?!.*recovered)")
-        self.assertEqual(self.output("scorer").parameters, {"focus_on": ("test",)})
+        self.assertEqual(self.output("scorer").recipe, Recipe(focus_on=("test",)))
 
     def test_a_column_that_will_not_do_leaves_no_output_and_a_cure(self):
         self.send(diagnosed())
@@ -92,29 +90,22 @@ class TestAims(jgefw_case.Case):
         self.send(diagnosed())
         self.aim(FOCUS, "test")
         kept = self.kept()
-        self.keep(THESE)
+        self.keep(FROZEN)
         self.send(diagnosed(n_known=0))
         self.finish()
         self.assertEqual((self.kept(), self.told("Error")), (kept, ""))
 
-    def test_a_list_is_validated_only_on_rows_that_it_has_not_seen_even_once_saved(self):
+    def test_a_frozen_list_is_not_said_to_be_validated_on_any_rows(self):
         data = diagnosed(n_known=150)
         self.send(data[:80])
         self.aim(FOCUS, "test")
-        self.keep(THESE)
-        saved = literal_eval(repr(self.widget.settingsHandler.pack_data(self.widget)))
-        self.widget = self.create_widget(OWJGEFW, saved)
-        self.model = self.widget.results.model
-        for rows, is_other in (data[80:], True), (data[40:], False), (data[:80], False):
+        self.keep(FROZEN)
+        self.reopen(self.saved())
+        for rows in data[80:], data[40:], data[:80]:
             self.send(rows)
             self.finish()
-            self.assertEqual("this is a real validation" in self.heading(), is_other)
-            self.assertEqual("cannot raise the figure" in self.heading(), not is_other)
-        self.send(data[80:])
-        self.finish()
-        self.tick("other 0")
-        self.finish()
-        self.assertNotIn("validation", self.heading())
+            self.assertNotIn("validation", self.heading())
+            self.assertIn("cannot raise the figure", self.heading())
 
     def test_the_plot_follows_the_aim_and_passes_through_the_first_lines_figure(self):
         self.send(diagnosed())
@@ -145,12 +136,12 @@ class TestAims(jgefw_case.Case):
 
     def test_an_earlier_workflow_finds_structure_whatever_was_used_last(self):
         self.aim(SUMMARY)
-        self.widget.n_per_theme = 3
+        self.widget.keep_box.spins[PER_THEME].setValue(3)
         self.widget.settingsHandler.update_defaults(self.widget)
         for saved in None, {"__version__": 1}, {"__version__": 2, "keep_mode": 3}:
             widget = self.create_widget(OWJGEFW, saved, reset_default_settings=False)
             self.assertEqual(
-                (widget.aim_box.aims.currentText(), widget.n_per_theme), (STRUCTURE, 1)
+                (widget.aim_box.aims.currentText(), widget.asked.n_per_theme), (STRUCTURE, 1)
             )
 
     def test_it_fits_a_small_screen_with_every_list_open(self):

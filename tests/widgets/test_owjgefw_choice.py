@@ -8,10 +8,12 @@ from orangecanvas.scheme.readwrite import literal_dumps
 
 from orangecontrib.jgefw import JGEFW
 from orangecontrib.jgefw.evaluation.recovery import Recoverable
+from orangecontrib.jgefw.ranking.steering import AUTO
+from orangecontrib.jgefw.tables.recipe import FROZEN, ReadAs, Reading, Recipe
 from orangecontrib.jgefw.tables.text.features import Column
 from orangecontrib.jgefw.widgets.owjgefw import OWJGEFW
 from orangecontrib.jgefw.widgets.selector.advanced import PARAMETERS
-from orangecontrib.jgefw.widgets.selector.controls import BEST_RANKED, SUGGESTED, THESE
+from orangecontrib.jgefw.widgets.selector.controls import BEST_RANKED
 from tests.sample_tables import REAL, planted, with_columns, with_values
 from tests.widgets import jgefw_case
 from tests.widgets.jgefw_case import held
@@ -23,31 +25,36 @@ class TestChoice(jgefw_case.Case):
         self.finish()
         before = self.widget.analysis
         self.keep_best(2)
-        self.assertEqual((self.widget.keep_mode, self.kept()), (BEST_RANKED, self.shown()[:2]))
+        self.assertEqual((self.widget.asked.count, self.kept()), (2, self.shown()[:2]))
+        self.assertTrue(self.widget.keep_box.buttons[BEST_RANKED].isChecked())
 
         cut = self.widget.results.figure_plot.cut
         cut.setValue(6.3)
         cut.sigPositionChangeFinished.emit(cut)
         self.assertEqual((self.kept(), cut.value()), (self.shown()[:6], 6))
-        self.assertIs(self.widget.analysis.ranking.steered_fit, before.ranking.steered_fit)
+        self.assertIs(self.widget.analysis.steered, before.steered)
         self.assertIs(self.widget.analysis.test, before.test)
 
     def test_changing_the_number_of_groups_neither_refits_nor_resends_the_choice(self):
         self.send(planted())
         self.finish()
-        fit, reduced = self.widget.analysis.ranking.fit, self.output("reduced_data")
-        self.widget.groups_box.spin.setValue(5)
+        fit, reduced = self.widget.analysis.fit, self.output("reduced_data")
+        self.fix_groups(5)
         self.finish()
         expected = JGEFW(n_clusters=5).fit(planted().X).labels_
-        np.testing.assert_equal(self.output("annotated_data").get_column("Cluster"), expected)
+        np.testing.assert_equal(self.widget.analysis.groups.labels, expected)
+        told = self.output("model")(reduced)
+        np.testing.assert_equal(self.output("annotated_data").get_column("Cluster"), told)
+        sizes = [int(row[1].split()[0]) for row in self.widget.results.groups.table.cells]
+        self.assertEqual(sizes, np.bincount(told.astype(int), minlength=5).tolist())
         self.assertEqual(len(self.widget.analysis.staying), 5)
-        self.assertIs(self.widget.analysis.ranking.fit, fit)
+        self.assertIs(self.widget.analysis.fit, fit)
         self.assertIs(self.output("reduced_data"), reduced)
 
     def test_the_published_model_is_told_the_number_of_groups(self):
         self.widget.advanced_panel.published_button.click()
         self.send(planted())
-        self.widget.groups_box.spin.setValue(5)
+        self.fix_groups(5)
         self.finish()
         expected = JGEFW.published(n_clusters=5).fit(planted().X).weights_
         np.testing.assert_allclose(self.output("scores").get_column("Weight"), expected)
@@ -74,7 +81,7 @@ class TestChoice(jgefw_case.Case):
         self.send(planted())
         self.assertEqual(len(self.kept()), 3)
         self.keep_best(2)
-        self.widget.groups_box.spin.setValue(2)
+        self.fix_groups(2)
         self.finish()
         self.assertEqual(len(self.kept()), 3)
         self.assertEqual(self.output("scores").get_column("Selected").sum(), 3)
@@ -87,7 +94,7 @@ class TestChoice(jgefw_case.Case):
         with held("assess"):
             self.send(planted())
             self.tick(self.kept()[0], False)
-            self.wait_for(lambda: self.widget.analysis.ranking.steering.marks)
+            self.wait_for(lambda: self.widget.analysis.choice.marks)
         self.finish()
         scores = self.output("scores")
         np.testing.assert_equal(scores.get_column("Stability") >= 0, scores.get_column("Selected"))
@@ -110,24 +117,26 @@ class TestChoice(jgefw_case.Case):
         with held("fit"):
             self.send(planted())
             self.assertEqual(self.kept(), frozen)
-            self.keep(SUGGESTED)
+            self.keep(AUTO)
             self.assertFalse(self.widget.processingState)
 
     def test_freezing_takes_a_tick_that_was_just_made(self):
         self.send(planted())
         kept = self.kept()
         self.tick("noise 3")
-        self.keep(THESE)
+        self.keep(FROZEN)
         self.assertEqual(self.kept(), [*kept, "noise 3"])
 
     def test_ticks_edit_a_frozen_list(self):
         self.keep_best(3)
         self.send(planted())
         first, second, third = self.kept()
-        self.keep(THESE)
+        self.keep(FROZEN)
         self.tick(first, False)
         self.tick("noise 3")
-        self.assertEqual((self.widget.keep_mode, self.kept()), (THESE, [second, third, "noise 3"]))
+        self.assertEqual(
+            (self.widget.asked.count, self.kept()), (FROZEN, [second, third, "noise 3"])
+        )
         self.tick(first)
         self.assertEqual(self.kept(), [first, second, third, "noise 3"])
         for name in self.kept():
@@ -139,7 +148,7 @@ class TestChoice(jgefw_case.Case):
         self.keep_best(4)
         self.send(planted())
         self.kept()
-        self.widget.keep_box.buttons[THESE].click()
+        self.widget.keep_box.buttons[FROZEN].click()
         return self.kept()
 
     def test_a_frozen_choice_needs_no_fit(self):
@@ -165,7 +174,7 @@ class TestChoice(jgefw_case.Case):
         self.assertIn('missing from this table: "real 3"', self.told("Warning"))
         self.assertIn('another type in this table: "real 2"', self.told("Warning"))
         self.tick("noise 0")
-        self.keep(THESE)
+        self.keep(FROZEN)
         self.tick("noise 0", False)
         self.send(None)
         self.send(planted())
@@ -175,15 +184,15 @@ class TestChoice(jgefw_case.Case):
         self.freeze_real()
         self.tick("noise 0")
         frozen = self.kept()
-        self.keep(SUGGESTED)
+        self.keep(AUTO)
         suggested = self.kept()
         self.assertNotIn("noise 0", suggested)
-        self.keep(THESE)
+        self.keep(FROZEN)
         self.assertEqual(self.kept(), frozen)
-        self.keep(SUGGESTED)
+        self.keep(AUTO)
         self.kept()
         self.widget.refreeze_button.click()
-        self.assertEqual((self.widget.keep_mode, self.kept()), (THESE, suggested))
+        self.assertEqual((self.widget.asked.count, self.kept()), (FROZEN, suggested))
 
     def test_a_frozen_name_that_the_table_lacks_can_be_removed(self):
         self.freeze_real()
@@ -198,13 +207,13 @@ class TestChoice(jgefw_case.Case):
 
     def test_sockets_carry_parameters_but_no_frozen_choice(self):
         self.assertEqual(repr(self.output("preprocessor")), "SelectJGEFW()")
-        self.widget.groups_box.spin.setValue(4)
+        self.fix_groups(4)
         scorer = self.output("scorer")
         self.freeze_real()
         self.assertIs(self.output("scorer"), scorer)
-        self.assertEqual(repr(self.output("preprocessor")), "SelectJGEFW(n_clusters=4)")
+        self.assertEqual(repr(self.output("preprocessor")), "SelectJGEFW(n_groups=4)")
         self.widget.keep_box.buttons[BEST_RANKED].click()
-        self.assertEqual(self.output("preprocessor").parameters["n_features_to_select"], 4)
+        self.assertEqual(self.output("preprocessor").recipe.count, 4)
 
     def test_a_guess_is_overruled_with_a_click(self):
         self.keep_best(20)
@@ -214,7 +223,8 @@ class TestChoice(jgefw_case.Case):
             self.assertEqual(self.cell("id", Column.ACTION).data(), label)
             self.widget.results.table.clicked.emit(self.cell("id", Column.ACTION))
             self.assertEqual("id" in self.kept(), is_kept)
-            self.assertEqual("id" in self.output("preprocessor").include, is_kept)
+            readings = self.output("preprocessor").recipe.readings
+            self.assertEqual(readings, (Reading("id", ReadAs.PLAIN),) * is_kept)
 
     def test_advanced_covers_every_model_parameter(self):
         elsewhere = {"n_features_to_select", "categorical_features", "n_clusters", "random_state"}
@@ -233,7 +243,7 @@ class TestChoice(jgefw_case.Case):
     def test_presets_and_edits_reach_the_model(self):
         def fitted_with():
             self.kept()
-            return JGEFW(**vars(self.widget.analysis.ranking.fit.settings)).get_params()
+            return JGEFW(**vars(self.widget.analysis.fit.settings)).get_params()
 
         panel = self.widget.advanced_panel
         self.send(planted())
@@ -251,9 +261,10 @@ class TestChoice(jgefw_case.Case):
         self.tick("noise 0")
         self.adjust_for("noise 1")
         self.widget.advanced_panel.published_button.click()
+        self.fix_groups(4)
         handler = self.widget.settingsHandler
         literal_dumps(handler.pack_data(self.widget))
         handler.update_defaults(self.widget)
         fresh = self.create_widget(OWJGEFW, reset_default_settings=False)
-        self.assertEqual((fresh.keep_mode, fresh.frozen, fresh.advanced), (SUGGESTED, [], {}))
-        self.assertEqual((fresh.always, fresh.adjust_for), ([], []))
+        self.assertEqual((fresh.asked, fresh.recipe), (Recipe(), {}))
+        self.assertTrue(fresh.groups_box.buttons[AUTO].isChecked())

@@ -10,8 +10,8 @@ from AnyQt.QtTest import QTest
 from AnyQt.QtWidgets import QApplication
 from Orange.data import DiscreteVariable, Domain, Table
 
+from orangecontrib.jgefw.tables.recipe import FROZEN
 from orangecontrib.jgefw.tables.text.features import Column
-from orangecontrib.jgefw.widgets.selector.controls import THESE
 from tests.sample_tables import planted, with_columns
 from tests.tables.generated import questionnaire
 from tests.widgets import jgefw_case
@@ -74,7 +74,7 @@ class TestDisplay(jgefw_case.Case):
             self.assertIn(f"<td>{escape(name)}</td>", self.widget.report_html)
         self.assertNotIn(ODD_NAMES[0], self.widget.report_html)
 
-        self.widget.keep_box.buttons[THESE].click()
+        self.widget.keep_box.buttons[FROZEN].click()
         self.send(data[:, :8])
         self.finish()
         [message] = [m for m in self.widget.Warning.active if "missing" in str(m)]
@@ -90,7 +90,7 @@ class TestDisplay(jgefw_case.Case):
         set_history = plot.set_history
 
         def spy(history, *ending):
-            if self.widget.analysis.ranking is None:
+            if not self.widget.analysis.is_ranked:
                 drawn_before_ranking.extend(history)
             set_history(history, *ending)
 
@@ -99,7 +99,7 @@ class TestDisplay(jgefw_case.Case):
             self.kept()
         self.assertTrue(drawn_before_ranking)
 
-        objective = np.sum(self.widget.analysis.ranking.fit.history, axis=1)
+        objective = np.sum(self.widget.analysis.fit.history, axis=1)
         np.testing.assert_allclose(plot.listDataItems()[0].yData, objective)
         low, high = plot.viewRange()[1]
         self.assertGreater(np.ptp(objective) / (high - low), 0.8)

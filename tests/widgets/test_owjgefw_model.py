@@ -3,7 +3,7 @@
 import pickle
 
 import numpy as np
-from AnyQt.QtCore import Qt
+from AnyQt.QtCore import QLocale, Qt
 from Orange.data import Domain, Table
 from Orange.widgets.evaluate.owpredictions import OWPredictions
 from Orange.widgets.visualize.ownomogram import OWNomogram
@@ -41,12 +41,42 @@ class TestModel(jgefw_case.Case):
         found = self.get_output(widget.Outputs.annotated, widget).get_column("JGEFW")
         expected = self.output("annotated_data").get_column("Cluster")
         self.assertGreater((found == expected).mean(), 0.95)
-        with new.unlocked():
-            new.X[4] = np.nan
-        self.assertIn("in row 5.", str(self.predictions(model, new).Error.predictor_failed))
         first, second = new.domain.attributes
         widget = self.predictions(model, new.transform(Domain([first])))
-        self.assertIn(f'needs "{second.name}"', str(widget.Error.predictor_failed))
+        self.assertIn(f'"{second.name}" is absent', str(widget.Error.predictor_failed))
+
+    def test_predictions_shows_a_row_with_nothing_to_go_by_as_unknown(self):
+        """Orange writes an unknown number as nan, and cannot score a row without an answer."""
+        for data, focus, blank in (
+            (planted(), None, "?"),
+            (Table("iris"), "iris", "?"),
+            (planted(), "real 0", "nan"),
+        ):
+            self.keep_best(3)
+            self.send(data)
+            if focus:
+                self.focus_on(focus)
+            sent, whole = self.output("model"), self.output("reduced_data")
+            new = whole.copy()
+            with new.unlocked():
+                new.X[4] = np.nan
+            expected = np.where(np.arange(len(new)) == 4, np.nan, sent(whole))
+            self.assertEqual(np.isnan(expected).sum(), 1)
+            for model in sent, pickle.loads(pickle.dumps(sent)):
+                with self.subTest(focus=focus, is_saved=model is not sent):
+                    widget = self.predictions(model, new)
+                    self.assertFalse(widget.Error.predictor_failed.is_shown())
+                    self.assertEqual(bool(widget.Error.active), focus == "iris")
+                    found = self.get_output(widget.Outputs.annotated, widget).get_column("JGEFW")
+                    np.testing.assert_allclose(found, expected)
+                    widget.show()
+                    self.assertFalse(widget.grab().isNull())
+                    view = widget.predictionsview
+                    delegate = view.itemDelegateForColumn(0)
+                    cells = (view.model().index(row, 0).data() for row in range(len(new)))
+                    shown = [delegate.displayText(cell, QLocale()) for cell in cells]
+                    unknown = [row for row, text in enumerate(shown) if text.endswith(blank)]
+                    self.assertEqual(unknown, [4], shown[4])
 
     def test_nomogram_shows_each_kept_feature_of_a_saved_model(self):
         for name in "heart_disease", "iris", "zoo":
@@ -71,9 +101,9 @@ class TestModel(jgefw_case.Case):
     def test_a_name_reaches_every_output_and_the_report_as_text_and_is_saved(self):
         self.send(planted())
         self.finish()
-        fit, names = self.widget.analysis.ranking.fit, ("C1", "<b>Big & bold", "C3")
+        fit, names = self.widget.analysis.fit, ("C1", "<b>Big & bold", "C3")
         self.name_group(1, names[1])
-        self.assertIs(self.widget.analysis.ranking.fit, fit)
+        self.assertIs(self.widget.analysis.fit, fit)
         self.assertEqual(self.output("annotated_data").domain["Cluster"].values, names)
         self.assertEqual(self.output("model").domain.class_var.values, names)
         self.assertEqual(self.widget.results.groups.table.cells[1][:2], (names[1], "30 (33%)"))
@@ -108,3 +138,13 @@ class TestModel(jgefw_case.Case):
         self.assertEqual(tab.map.coloring.variable.name, "Cluster")
         self.send(None)
         self.assertEqual(tab.map.listDataItems(), [])
+
+    def test_a_group_that_the_kept_features_cannot_tell_has_no_rows(self):
+        self.keep_best(1)
+        self.fix_groups(4)
+        self.send(Table("zoo")[:, :12])
+        self.finish()
+        told = self.output("annotated_data").get_column("Cluster").astype(int)
+        sizes = [int(row[1].split()[0]) for row in self.widget.results.groups.table.cells]
+        self.assertEqual((sizes, sizes.count(0)), (np.bincount(told, minlength=4).tolist(), 2))
+        self.assertNotRegex(self.report(), r"[> ]nan[< ]")

@@ -10,10 +10,9 @@ from AnyQt.QtGui import QTextDocument
 from AnyQt.QtWidgets import QApplication
 
 from orangecontrib.jgefw.tables import JGEFWScorer
-from orangecontrib.jgefw.tables.reading.findings import ReadAs
+from orangecontrib.jgefw.tables.recipe import ReadAs, Reading
 from orangecontrib.jgefw.tables.text.features import Column
 from orangecontrib.jgefw.widgets.owjgefw import OWJGEFW
-from orangecontrib.jgefw.widgets.selector.controls import BEST_RANKED
 from orangecontrib.jgefw.widgets.selector.reading_dialog import ReadingDialog
 from tests.sample_tables import names_of, planted, read_back, table_of, with_columns
 from tests.tables.exports import AGREEMENT, QUESTIONS, UNKNOWN, in_words, ratings
@@ -36,7 +35,7 @@ class TestReading(jgefw_case.Case):
     def confirm(self):
         self.dialog().accept()
         self.finish()
-        return self.widget.analysis.ranking.matrix
+        return self.widget.analysis.matrix
 
     def test_one_action_orders_a_scale_for_all_its_features(self):
         numbers = np.random.default_rng(0).integers(1, 6, (60, 12))
@@ -56,17 +55,18 @@ class TestReading(jgefw_case.Case):
         self.assertEqual(names_of(self.output("preprocessor")(data).domain.attributes), self.kept())
         saved = self.widget.settingsHandler.pack_data(self.widget)
         again = self.create_widget(OWJGEFW, stored_settings=saved)
-        self.assertEqual(again.readings[0], ("trust1", "ordered", UNKNOWN, []))
+        self.assertEqual(again.asked.readings[0], Reading("trust1", ReadAs.ORDERED, (*UNKNOWN,)))
 
         self.choose_from_menu(["trust2"], "How It Is Read")
         self.dialog().for_all.click()
         self.dialog().kinds[ReadAs.CATEGORIES].click()
-        self.assertEqual(self.confirm().categorical.nonzero()[0].tolist(), [1])
+        self.confirm()
+        self.assertEqual(self.widget.analysis.columns.scored.categorical.nonzero()[0].tolist(), [1])
         self.choose_from_menu(QUESTIONS, "How They Are Read")
         self.dialog().reset_button.click()
         self.finish()
-        self.assertEqual(self.widget.readings, [])
-        self.assertTrue(self.widget.analysis.ranking.matrix.categorical.all())
+        self.assertEqual(self.widget.asked.readings, ())
+        self.assertTrue(self.widget.analysis.columns.scored.categorical.all())
 
     def test_the_warning_on_a_code_opens_the_reading_ready_to_accept(self):
         numbers = ratings(gaps=0.1)
@@ -106,7 +106,7 @@ class TestReading(jgefw_case.Case):
         rows = np.column_stack([rng.choice(own, 80) for own in cells.values()])
         self.send(self.from_file([list(cells), *rows]))
         self.finish()
-        before = self.widget.analysis.ranking.matrix.X
+        before = self.widget.analysis.matrix.X
         for name in cells:
             self.click_link(name)
             np.testing.assert_array_equal(self.confirm().X, before, name)
@@ -120,14 +120,16 @@ class TestReading(jgefw_case.Case):
         self.choose_from_menu(["a", "b"], "How They Are Read")
         self.assertNotIn("a gap", str(self.rows_of_dialog()))
         self.confirm()
-        self.assertEqual(self.widget.readings, [])
+        self.assertEqual(self.widget.asked.readings, ())
         self.click_link("Site code")
         self.dialog().kinds[ReadAs.CATEGORIES].click()
         self.dialog().items[0].setCheckState(3, Qt.Checked)
         for _ in range(2):
             self.dialog().for_all.click()
         self.confirm()
-        self.assertEqual(self.widget.readings, [("Site code", "categories", [], ["1"])])
+        self.assertEqual(
+            self.widget.asked.readings, (Reading("Site code", ReadAs.CATEGORIES, (), ("1",)),)
+        )
 
     def test_names_stay_text_in_the_message_bar_beside_an_error(self):
         self.widget.aim_box.edited.emit("focus", ["<b>x</b>"])
@@ -138,7 +140,7 @@ class TestReading(jgefw_case.Case):
         self.assertRegex(document.toPlainText(), 'no "<b>x</b>" to focus on.*1 message')
 
     def test_the_preprocessor_carries_on_without_what_cannot_be_adjusted_for(self):
-        self.widget.adjust_for = ["lab"]
+        self.open_with(adjust_for=["lab"])
         self.send(planted())
         kept = self.kept()
         self.assertEqual(names_of(self.output("preprocessor")(planted()).domain), kept)
@@ -147,7 +149,7 @@ class TestReading(jgefw_case.Case):
         rows = [[f"P{i}x", *row] for i, row in enumerate(ratings().tolist())]
         rows[9][1] = ".a"
         data = self.from_file([["who", *QUESTIONS], *rows])
-        self.widget.keep_mode, self.widget.n_best = BEST_RANKED, 12
+        self.keep_best(12)
         self.send(data)
         self.assertIn("trust1 (number)", self.kept())
         self.assertIn('"trust1", with ".a" as a gap', self.told("Information"))
@@ -173,7 +175,7 @@ class TestReading(jgefw_case.Case):
 
     def test_names_stay_text_when_copied_and_in_the_status_bar(self):
         odd = ["=1+1", "+A1", "-B2", "@x", '"open', " =2", "a\tb", "c\nd"]
-        self.widget.always = ["<b>x</b>"]
+        self.open_with(marks={"<b>x</b>": "always"})
         self.send(planted([*odd, "<b>x</b>", "-1.5", "y", "z"]))
         self.finish()
         self.widget.results.table.selectAll()

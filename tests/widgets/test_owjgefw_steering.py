@@ -11,9 +11,10 @@ from AnyQt.QtWidgets import QApplication
 from Orange.data import Table
 from sklearn.datasets import load_digits
 
-from orangecontrib.jgefw.tables.result import choice
+from orangecontrib.jgefw.ranking.steering import Mark
+from orangecontrib.jgefw.tables import steps
+from orangecontrib.jgefw.tables.recipe import PER_THEME
 from orangecontrib.jgefw.tables.text.features import Column
-from orangecontrib.jgefw.widgets.selector.controls import ONE_PER_THEME
 from tests.sample_tables import REAL, names_of, noise, planted, table_of
 from tests.tables.generated import batched, questionnaire, spectra
 from tests.widgets import jgefw_case
@@ -22,9 +23,9 @@ from tests.widgets.jgefw_case import held
 
 class TestSteering(jgefw_case.Case):
     def test_unticking_brings_in_another_of_the_theme_without_a_refit(self):
-        number = self.widget.keep_box.spins[ONE_PER_THEME]
+        number = self.widget.keep_box.spins[PER_THEME]
         self.assertTrue(number.isHidden())
-        self.keep(ONE_PER_THEME)
+        self.keep(PER_THEME)
         self.assertFalse(number.isHidden())
         self.send(questionnaire())
         self.finish()
@@ -56,7 +57,7 @@ class TestSteering(jgefw_case.Case):
         self.send(planted()[:, ::-1])
         self.assertEqual(self.kept()[0], "noise 2")
         self.assertLess(set(self.kept()[1:]), REAL - {plain[0]})
-        self.assertEqual(self.output("scorer").parameters["always"], ("noise 2",))
+        self.assertEqual(self.output("scorer").recipe.marked(Mark.ALWAYS), ("noise 2",))
         self.send(planted()[:, 3:])
         self.finish()
         self.assertIn(
@@ -99,7 +100,7 @@ class TestSteering(jgefw_case.Case):
         menu = self.widget.results.table.menu_for(0)
         next(action for action in menu.actions() if "Adjust" in action.text()).trigger()
         self.assertNotIn("site", self.kept())
-        self.assertEqual(self.widget.adjust_box.combo.currentText(), "site")
+        self.assertEqual(self.widget.adjust_box.combos[0].currentText(), "site")
         self.assertEqual(self.cell("site", Column.NOTE).data(), "adjusted for")
 
     def test_adjusting_for_several(self):
@@ -114,7 +115,7 @@ class TestSteering(jgefw_case.Case):
         self.assertEqual(REAL & set(self.kept()), {"real 0", "real 3"})
         *names, last = [combo.currentText() for combo in self.widget.adjust_box.combos]
         self.assertEqual((sorted(names), last), (["real 1", "real 2", "site"], "(Add another)"))
-        self.assertEqual(self.output("scorer").parameters["adjust_for"], tuple(names))
+        self.assertEqual(self.output("scorer").recipe.adjust_for, tuple(names))
 
     def test_leaving_out_the_selected_rows(self):
         sites = [f"site {i}" for i in range(8)]
@@ -153,7 +154,7 @@ class TestSteering(jgefw_case.Case):
         self.send(questionnaire())
         self.finish()
         with held("fit") as fitting:
-            self.widget.keep_box.spins[ONE_PER_THEME].setValue(2)
+            self.widget.keep_box.spins[PER_THEME].setValue(2)
             kept = self.kept()
         self.assertFalse(fitting.is_set())
         self.assertEqual(sorted(name[0] for name in kept), list("aabbcc"))
@@ -170,7 +171,7 @@ class TestSteering(jgefw_case.Case):
         self.widget.adjust_box.size_box.click()
         self.finish()
         self.assertNotIn("Overall size", self.told("Information"))
-        self.assertTrue(self.widget.analysis.setup.parameters["adjust_size"])
+        self.assertTrue(self.widget.analysis.recipe.adjust_size)
 
     def test_rows_that_are_taken_for_repeats_can_be_counted_after_all(self):
         rng, box = np.random.default_rng(0), self.widget.adjust_box.bunch_box
@@ -187,16 +188,16 @@ class TestSteering(jgefw_case.Case):
         self.assertNotIn("bunches", self.told("Warning"))
         self.assertFalse(self.widget.analysis.looks_unrelated or box.isHidden())
         for name in "scorer", "preprocessor":
-            self.assertIs(self.output(name).parameters["merge_bunches"], False)
+            self.assertIs(self.output(name).recipe.merge_bunches, False)
         np.testing.assert_allclose(
-            self.output("scorer")(data), self.widget.analysis.ranking.scores, atol=1e-6
+            self.output("scorer")(data), self.widget.analysis.scores, atol=1e-6
         )
 
     def test_a_choice_that_is_slow_to_explain_goes_out_first(self):
         self.keep_best(2)
         self.send(planted())
         self.finish()
-        with patch.object(choice, "SLOW_RECOVERY", 100), held("recover"):
+        with patch.object(steps, "SLOW_RECOVERY", 100), held("recover"):
             self.keep_best(5)
             reduced = self.output("reduced_data")
             self.assertEqual((len(reduced.domain.attributes), self.output("scores")), (5, None))

@@ -2,13 +2,16 @@
 
 from ast import literal_eval
 
+import numpy as np
 from AnyQt.QtCore import Qt
+from Orange.data import Domain
 
+from orangecontrib.jgefw.ranking.steering import AUTO
+from orangecontrib.jgefw.tables.recipe import FROZEN, PER_THEME
 from orangecontrib.jgefw.tables.result.key import NO_THEME
 from orangecontrib.jgefw.tables.text.features import Column
 from orangecontrib.jgefw.widgets.owjgefw import OWJGEFW
-from orangecontrib.jgefw.widgets.selector.controls import ONE_PER_THEME, SUGGESTED
-from tests.sample_tables import names_of
+from tests.sample_tables import names_of, with_values
 from tests.tables.generated import questionnaire
 from tests.widgets import jgefw_case
 from tests.widgets.jgefw_case import held
@@ -19,7 +22,7 @@ class TestThemes(jgefw_case.Case):
         super().setUp()
         self.tab = self.widget.results.themes
         self.send(questionnaire())
-        self.widget.keep_box.spins[ONE_PER_THEME].setValue(2)
+        self.widget.keep_box.spins[PER_THEME].setValue(2)
         self.finish()
 
     def trigger(self, menu, text):
@@ -52,7 +55,7 @@ class TestThemes(jgefw_case.Case):
         self.assertTrue(self.cell("stray", Column.THEME).data().startswith("<i>Mine"))
         self.assertNotIn("<i>Mine", self.report())
         saved = self.widget.settingsHandler.pack_data(self.widget)
-        self.assertEqual(literal_eval(repr(saved["own_themes"])), saved["own_themes"])
+        self.assertEqual(literal_eval(repr(saved["recipe"])), saved["recipe"])
         self.widget = self.create_widget(OWJGEFW, stored_settings=saved)
         self.send_signal(self.widget.Inputs.data, questionnaire(), widget=self.widget)
         self.assertLessEqual({last, "stray"}, set(self.kept()))
@@ -84,7 +87,65 @@ class TestThemes(jgefw_case.Case):
             self.assertIn(words, report)
         for word in "Stability", "stable", "group", "Groups", "at random":
             self.assertNotIn(word, report)
-        self.keep(SUGGESTED)
+        self.keep(AUTO)
         self.finish()
         self.assertFalse(self.widget.results.figure_plot.isHidden())
+        self.assertEqual((self.scores(), "structure" in self.heading()), ([], True))
+
+    def score_columns(self):
+        annotated = self.output("annotated_data")
+        return {name: annotated.get_column(name) for name in self.scores()}
+
+    def freeze_a_named_and_turned_form(self):
+        self.name_theme(0, "Calm")
+        self.tab.turned.emit(1)
+        self.finish()
+        scores = self.score_columns()
+        self.assertEqual(list(scores), ["Calm score", "Theme 2 score", "Theme 3 score"])
+        form = self.kept(), self.widget.results.headline.text(), self.tab.table.cells
+        self.keep(FROZEN)
+        self.finish()
+        return form, scores
+
+    def test_a_frozen_short_form_keeps_its_scales_figures_and_scores_even_once_saved(self):
+        form, scores = self.freeze_a_named_and_turned_form()
+        for is_reopened in False, True:
+            if is_reopened:
+                self.reopen(self.saved())
+                self.send(questionnaire())
+                self.finish()
+            results = self.widget.results
+            self.assertTrue(self.widget.keep_box.buttons[FROZEN].isChecked())
+            self.assertEqual(
+                (self.kept(), results.headline.text(), results.themes.table.cells), form
+            )
+            self.assertTrue(results.figure_plot.isHidden())
+            self.assertIn("Held-out alpha", self.report())
+            self.assertEqual(self.told("Warning"), "")
+            np.testing.assert_equal(self.score_columns(), scores)
+
+    def test_a_frozen_short_form_scores_a_table_that_has_only_its_items(self):
+        (kept, *_), scores = self.freeze_a_named_and_turned_form()
+        template, saved = self.output("annotated_data").domain, self.saved()
+        rows, data = slice(100, 250), questionnaire()
+        for names in kept, kept[::-1]:
+            short = data.transform(Domain([data.domain[name] for name in names]))[rows]
+            next_year = with_values(short, short.X.copy())
+            self.reopen(saved)
+            self.send(next_year)
+            self.finish()
+            self.assertEqual((self.kept(), self.told("Warning")), (kept, ""))
+            self.assertRegex(self.heading(), "^The 3 .*scales have alphas of")
+            found = self.score_columns()
+            self.assertCountEqual(found, scores)
+            for name, before in scores.items():
+                self.assertGreater(np.corrcoef(found[name], before[rows])[0, 1], 0.99, name)
+                applied = next_year.transform(template).get_column(name)
+                np.testing.assert_allclose(applied, before[rows])
+
+    def test_a_list_that_is_frozen_from_the_suggestion_is_no_short_form(self):
+        self.keep(AUTO)
+        self.finish()
+        self.keep(FROZEN)
+        self.finish()
         self.assertEqual((self.scores(), "structure" in self.heading()), ([], True))

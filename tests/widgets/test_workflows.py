@@ -8,19 +8,20 @@ import numpy as np
 from Orange.data import DiscreteVariable, Domain, Table
 
 from orangecontrib.jgefw.__main__ import EXAMPLE_WORKFLOW
-from orangecontrib.jgefw.tables.result import ranking
+from orangecontrib.jgefw.tables.recipe import FROZEN, PER_THEME, ReadAs, Reading
+from orangecontrib.jgefw.tables.result import selecting
 from tests.sample_tables import REAL, names_of, planted
 from tests.tables.generated import questionnaire
 from tests.widgets.jgefw_case import held
 from tests.workflow_driver import Workflow, in_canvas
 
 
-def started(folder, data, **settings):
+def started(folder, data, **recipe):
     """File -> JGEFW, on `data`."""
     data.save(str(folder / "data.tab"))
     workflow = Workflow()
     workflow.add("File")
-    workflow.add("JGEFW", **{"keep_mode": 1, "n_best": 4} | settings)
+    workflow.add("JGEFW", recipe={"count": 4} | recipe)
     workflow.link("File", "Data", "JGEFW", "Data")
     workflow.open_file(folder / "data.tab")
     return workflow
@@ -58,19 +59,19 @@ def test_settings_of_version_1_are_understood():
     with Workflow.load(Path(__file__).parents[1] / "released/version-1/frozen.ows") as workflow:
         assert arrived(workflow) == ["max HR", "chest pain", "age"]
         widget = workflow.widget("JGEFW")
-        fitted = widget.analysis.ranking.fit.settings
+        fitted = widget.analysis.fit.settings
         assert (
-            widget.analysis.ranking.groups.count,
+            widget.analysis.groups.count,
             fitted.beta,
             fitted.screen,
             fitted.spread,
         ) == (2, 1000, False, 2)
-        assert (widget.n_best, widget.include) == (7, ["patient id"])
+        assert (widget.n_best, widget.asked.readings) == (7, (Reading("patient id", ReadAs.PLAIN),))
 
 
 @in_canvas
 def test_rank_gives_the_widgets_ranking(tmp_path):
-    with started(tmp_path, planted(), n_best=12) as workflow:
+    with started(tmp_path, planted(), count=12) as workflow:
         rank = attach(workflow, "Rank", "Scorer", "Scorer")
         workflow.link("File", "Data", "Rank", "Data")
         workflow.add("Data Table")
@@ -85,13 +86,13 @@ def test_rank_gives_the_widgets_ranking(tmp_path):
 
 @in_canvas
 def test_the_preprocessor_never_sees_a_test_fold(tmp_path):
-    seen, fit = [], ranking.learn
+    seen, fit = [], selecting.learn
 
     def spy(selector, X, *arguments, **keywords):
         seen.append(frozenset(X[:, 0]))
         return fit(selector, X, *arguments, **keywords)
 
-    with started(tmp_path, labeled()) as workflow, patch.object(ranking, "learn", spy):
+    with started(tmp_path, labeled()) as workflow, patch.object(selecting, "learn", spy):
         evaluation = attach(workflow, "Test and Score", "Preprocessor", "Preprocessor", n_folds=1)
         workflow.add("kNN")
         workflow.link("kNN", "Learner", "Test and Score", "Learner")
@@ -131,7 +132,7 @@ def test_save_close_and_reopen(tmp_path):
     with started(tmp_path, planted()) as workflow:
         attach(workflow, "Data Table")
         workflow.save(tmp_path / "ranked.ows")
-        workflow.widget("JGEFW").keep_box.buttons[2].click()
+        workflow.widget("JGEFW").keep_box.buttons[FROZEN].click()
         workflow.widget("JGEFW").results.model.picked.emit([0], True)
         workflow.settle()
         frozen = arrived(workflow)
@@ -175,7 +176,7 @@ def test_downstream_widgets_do_not_wait_for_the_check(tmp_path):
 
 @in_canvas
 def test_apply_domain_assigns_new_rows(tmp_path):
-    with started(tmp_path, planted(), groups_mode=1, n_groups=3) as workflow:
+    with started(tmp_path, planted(), n_groups=3) as workflow:
         attach(workflow, "Apply Domain", "Annotated Data", "Template Data")
         workflow.link("File", "Data", "Apply Domain", "Data")
         workflow.add("Data Table")
@@ -190,11 +191,11 @@ def test_settings_of_version_2_are_understood():
     with Workflow.load(Path(__file__).parents[1] / "released/version-2/steered.ows") as workflow:
         widget, kept = workflow.widget("JGEFW"), arrived(workflow)
         assert kept[0] == "cholesterol" and not {"max HR", "gender"} & set(kept)
-        assert widget.keep_box.buttons[3].isChecked() and widget.image_width == 4
-        assert widget.adjust_box.combo.currentText() == "gender"
-        fitted = widget.analysis.ranking.fit.settings
-        assert (widget.analysis.ranking.groups.count, fitted.n_neighbors) == (2, 10)
-        assert widget.analysis.ranking.fit.prepared.closure is not None  # adjusted for size
-        widget.keep_box.buttons[2].click()
+        assert widget.keep_box.buttons[PER_THEME].isChecked() and widget.image_width == 4
+        assert widget.adjust_box.combos[0].currentText() == "gender"
+        fitted = widget.analysis.fit.settings
+        assert (widget.analysis.groups.count, fitted.n_neighbors) == (2, 10)
+        assert widget.analysis.fit.prepared.closure is not None  # adjusted for size
+        widget.keep_box.buttons[FROZEN].click()
         workflow.settle()
         assert arrived(workflow) == ["max HR", "thal"]
