@@ -11,15 +11,14 @@ from Orange.data import DiscreteVariable, Table
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import balanced_accuracy_score
 
-from orangecontrib.jgefw.ranking.steering import Steering
 from orangecontrib.jgefw.tables import steps
-from orangecontrib.jgefw.tables.result.analysis import PLAIN
-from orangecontrib.jgefw.tables.result.annotated import annotated_table
+from orangecontrib.jgefw.tables.recipe import Recipe
+from orangecontrib.jgefw.tables.result.outputs import annotated_table
 
 from .corpus_run import corpus_parser, over_corpus, report
 from .corpus_table import CorpusTable
 
-STEERING = Steering(count=30, focus_on=("class",), n_groups=1)
+RECIPE = Recipe(count=30, focus_on=("class",), n_groups=1)
 MAX_CELLS, N_DRAWS = 500_000, 3
 BANDS = (0, 0.5, 0.7, 0.9, 1)
 FIGURES = {
@@ -62,7 +61,7 @@ def measure(table: CorpusTable) -> pd.DataFrame:
         "Logistic regression, at random": [accuracy(draw, logistic(draw)) for draw in draws],
     }
     rows = {name: {"accuracy": np.mean(own)} for name, own in accuracies.items()}
-    figure = steps.analyze(_knowing(table, picked), steering=STEERING).figure
+    figure = steps.analyze(_knowing(table, picked), RECIPE).figure
     if figure and figure.likely:
         true = rows["JGEFW, rows picked"]["accuracy"]
         rows["JGEFW, rows picked"] |= {
@@ -84,8 +83,8 @@ def _knowing(table: CorpusTable, known: Sequence[int] | np.ndarray) -> Table:
 
 
 def _annotated(data: Table) -> dict[str, np.ndarray]:
-    analysis = steps.fit(steps.read(data, PLAIN), STEERING)
-    annotated = annotated_table(steps.choose(analysis, STEERING))
+    analysis = steps.fit(steps.read(data, RECIPE), RECIPE)
+    annotated = annotated_table(analysis.with_choice(steps.choose(analysis, RECIPE)))
     return {meta.name: annotated.get_column(meta) for meta in annotated.domain.metas}
 
 

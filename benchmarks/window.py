@@ -18,11 +18,11 @@ from AnyQt.QtWidgets import QApplication
 from Orange.data import ContinuousVariable, Domain, Table
 
 from orangecontrib.jgefw import JGEFW
-from orangecontrib.jgefw.tables.result.annotated import annotated_table
-from orangecontrib.jgefw.tables.result.outputs import scores_table
+from orangecontrib.jgefw.tables.recipe import FROZEN, PER_THEME
+from orangecontrib.jgefw.tables.result.outputs import annotated_table, scores_table
 from orangecontrib.jgefw.tables.text.features import Column
 from orangecontrib.jgefw.widgets.owjgefw import OWJGEFW
-from orangecontrib.jgefw.widgets.selector.controls import ONE_PER_THEME, THESE
+from orangecontrib.jgefw.widgets.selector.controls import BEST_RANKED
 
 Action = Callable[[], object]
 
@@ -46,10 +46,10 @@ def actions(widget: OWJGEFW, data: Table) -> Iterator[tuple[str, Action]]:
         title = results.tabs.tabText(tab)
         yield f"Open the tab {title}", partial(results.tabs.setCurrentIndex, tab)
     yield "Untick a feature", untick
-    yield "Keep the best 100", partial(keep.spin.setValue, 100)
-    yield "Freeze them", keep.buttons[THESE].click
+    yield "Keep the best 100", partial(keep.spins[BEST_RANKED].setValue, 100)
+    yield "Freeze them", keep.buttons[FROZEN].click
     yield "Untick a frozen feature", untick
-    yield "One per theme", keep.buttons[ONE_PER_THEME].click
+    yield "One per theme", keep.buttons[PER_THEME].click
     for column in Column.FEATURE, Column.NOTE, Column.THEME, Column.RANK:
         sort = partial(results.table.sortByColumn, column, Qt.AscendingOrder)
         yield f"Sort by {column.name.lower()}", sort
@@ -58,12 +58,9 @@ def actions(widget: OWJGEFW, data: Table) -> Iterator[tuple[str, Action]]:
     yield "Scroll to the end", results.table.scrollToBottom
     yield "Select all", results.table.selectAll
     yield "Copy all", results.table.copy
-    yield "Open the list under Adjust for", widget.adjust_box.combo.showPopup
+    yield "Open the list under Adjust for", widget.adjust_box.combos[0].showPopup
     yield "Build Scores for a linked widget", partial(scores_table, widget.analysis)
-    yield (
-        "Build Annotated Data for a linked widget",
-        partial(annotated_table, widget.analysis.choice),
-    )
+    yield "Build Annotated Data for a linked widget", partial(annotated_table, widget.analysis)
     yield "Report", widget.create_report_html
 
 
