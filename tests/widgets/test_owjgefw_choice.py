@@ -211,7 +211,7 @@ class TestChoice(jgefw_case.Case):
         scorer = self.output("scorer")
         self.freeze_real()
         self.assertIs(self.output("scorer"), scorer)
-        self.assertEqual(repr(self.output("preprocessor")), "SelectJGEFW(n_groups=4)")
+        self.assertEqual(repr(self.output("preprocessor")), "SelectJGEFW(n_clusters=4)")
         self.widget.keep_box.buttons[BEST_RANKED].click()
         self.assertEqual(self.output("preprocessor").recipe.count, 4)
 
