@@ -10,6 +10,7 @@ from Orange.data import Table, Variable
 from .explanation.groups import Assigner
 from .explanation.predictor import Linear
 from .explanation.seen import Seen
+from .explanation.unusual import Cloud
 from .linalg.arrays import dense
 from .ranking.steering import AUTO, Mark
 from .tables.reading.findings import CLUSTER, CONFIDENCE, PROBABLE
@@ -17,7 +18,7 @@ from .tables.reading.recoding import PLAIN_NUMBERS, Recoding, tick_box
 from .tables.reading.schema import Column, Role, Schema
 from .tables.recipe import FOCUS, FROZEN, PER_THEME, OwnTheme, ReadAs, Reading
 from .tables.refitting import recipe_of
-from .tables.result.predictors import Predictor, Rule, Score
+from .tables.result.predictors import Predictor, Rule, Score, Usual
 from .tables.result.result import Derived, Result
 
 Fields = dict[str, Any]
@@ -163,6 +164,10 @@ def _derived(old: Fields) -> Derived:
 
 
 def _result_of_model(rule: Rule, target: Variable) -> Result:
+    """It knows only the ends of its numbers, and a row a whole range beyond one is unusual."""
+    ends = np.reshape([column.seen.values for column in rule.schema if not column.classes], (-1, 2))
+    cloud = Cloud(ends.mean(axis=1), np.ptp(ends, axis=1), np.eye(len(ends)), len(ends) / 4 + 2)
+    result = Result(usual=Usual(rule.schema, rule.n_usual, cloud))
     if isinstance(target.compute_value, Derived) and target.compute_value.answer == CLUSTER:
-        return Result(rule, target.values)
-    return Result(focus=Column.of(target), guess=rule)
+        return replace(result, groups=rule, group_names=target.values)
+    return replace(result, focus=Column.of(target), guess=rule)

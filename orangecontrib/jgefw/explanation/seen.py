@@ -1,19 +1,30 @@
-"""What a column held when a model was learned."""
+"""What a column held when a model was learned, and how later values differ from that."""
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import kolmogorov
 
 from ..stored import Stored
 
-_LEVELS = np.linspace(0, 1, 201)
+_TAIL = 0.005
+_LEVELS = np.r_[np.linspace(0, 1, 101), _TAIL, 1 - _TAIL]
+_MOST_VALUES = 25
+# Fewer values say nothing of their table.
+_FEWEST, _FEWEST_FAR = 10, 3
+# Values are in another unit if this share lies a whole range beyond the old ones, or if they
+# shrank to this part of the range, and left it.
+_FAR_SHARE, _NARROW = 0.1, 1 / 8
+# No choice of rows is likely to shrink or stretch a column this much, and keep its shape.
+_UNIT_FACTOR = 5
+_MOVED, _BY_CHANCE = 0.2, 0.001
 
 
 @dataclass(frozen=True, eq=False)
 class Seen(Stored):
-    """In `n_known` cells: the distinct `values` with their `shares`, or else their quantiles.
+    """Of `n_known` cells: the distinct `values`, or else the percentiles, and the share up to each.
 
-    `gaps` is the share of the other cells.
+    `gaps` is the share of the other cells. An old model has only the ends, and 0 for `n_known`.
     """
 
     values: np.ndarray
@@ -24,16 +35,68 @@ class Seen(Stored):
 
     @classmethod
     def of(cls, cells: np.ndarray, are_answers: bool = False) -> "Seen":
-        known = cells[np.isfinite(cells)].astype(float)
-        values, counts = np.unique(known, return_counts=True)
-        if len(values) > len(_LEVELS) and not are_answers:
-            values, counts = np.unique(np.quantile(known, _LEVELS), return_counts=True)
-        mean = float(known.mean()) if len(known) else np.nan
-        return cls(values, counts / counts.sum(), mean, 1 - len(known) / len(cells), len(known))
+        known = np.sort(cells[np.isfinite(cells)].astype(float))
+        if not len(known):
+            return cls(known, known, np.nan, 1, 0)
+        values = np.unique(known)
+        if len(values) > _MOST_VALUES and not are_answers:
+            values = np.unique(np.quantile(known, _LEVELS))
+        shares = np.diff(known.searchsorted(values, "right"), prepend=0) / len(known)
+        return cls(values, shares, float(known.mean()), 1 - len(known) / len(cells), len(known))
 
     @property
     def commonest(self) -> float:
         return float(self.values[self.shares.argmax()])
+
+    def span(self, tail: float = 0) -> tuple[float, float]:
+        """Without this share at either end, unless nothing would be left."""
+        places = self.shares.cumsum().searchsorted([tail, 1 - tail - 1e-9])
+        low, high = self.values[places.clip(max=len(self.values) - 1)]
+        return (low, high) if self.n_known and low < high else (self.values[0], self.values[-1])
+
+    def up_to(self, limits: np.ndarray) -> np.ndarray:
+        return np.r_[0, self.shares.cumsum()][self.values.searchsorted(limits, "right")]
+
+    def has_moved(self, new: np.ndarray, n_tests: int) -> bool:
+        """By the test of Kolmogorov and Smirnov. The `new` values are sorted, as below."""
+        if not self.n_known or len(new) < _FEWEST:
+            return False
+        n = 1 / (1 / self.n_known + 1 / len(new))
+        distance = self._distance(new)
+        return distance > _MOVED and kolmogorov(distance * np.sqrt(n)) < _BY_CHANCE / n_tests
+
+    def factor(self, new: np.ndarray) -> float:
+        """By which the `new` values seem to have been multiplied. It is NaN if none fits."""
+        old = np.abs(self.values) @ self.shares if self.n_known else abs(self.mean)
+        factor = np.abs(new).mean() / (old or np.nan)
+        if self.n_known:
+            ratios = np.quantile(new, _LEVELS[25:96]) / self._quantiles(_LEVELS[25:96])
+            factor = np.median(ratios[ratios > 0]) if (ratios > 0).any() else factor
+        fits = factor > 0 and not (self.n_known and self.has_moved(new / factor, 1))
+        return float(factor) if fits else np.nan
+
+    def is_in_another_unit(self, new: np.ndarray) -> bool:
+        if len(new) < _FEWEST:
+            return False
+        low, high = self.span(_TAIL)
+        # A zero is one in any unit.
+        n_far = np.count_nonzero(abs(new - (low + high) / 2) > 1.5 * (high - low))
+        if n_far >= max(_FEWEST_FAR, _FAR_SHARE * np.count_nonzero(new)):
+            return True
+        if 0 < new[-1] - new[0] < _NARROW * (high - low) and (new[-1] < low or high < new[0]):
+            return True
+        return self.has_moved(new, 1) and abs(np.log(self.factor(new))) > np.log(_UNIT_FACTOR)
+
+    def _quantiles(self, levels: np.ndarray) -> np.ndarray:
+        found = self.values[self.shares.cumsum().searchsorted(levels - 1e-9)]
+        return np.where(found == 0, np.nan, found)
+
+    def _distance(self, new: np.ndarray) -> float:
+        """Within rounding, since a factor turns equal values into nearly equal ones."""
+        slack, old = 1e-3 * np.ptp(self.values) / len(self.values), self.shares.cumsum()
+        up_to = new.searchsorted(self.values + slack, "right") / len(new)
+        below = new.searchsorted(self.values - slack) / len(new)
+        return max(abs(up_to - old).max(), (below - old + self.shares - _LEVELS[1]).max())
 
 
 UNSEEN = Seen(np.empty(0), np.empty(0), np.nan, 0, 0)

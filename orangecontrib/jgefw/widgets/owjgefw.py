@@ -31,6 +31,7 @@ from ..tables.text.messages import messages
 from ..upgrades import upgrade_settings
 from .common.later_release import TolerantSettingsHandler
 from .common.plotting import plain_tooltip
+from .common.report import report_style
 from .common.window import Window
 from .selector import controls
 from .selector.advanced import AdvancedPanel
@@ -394,7 +395,8 @@ class OWJGEFW(Window):
 
     def send_report(self) -> None:
         if self._session.state.has_data:
-            write_report(self, self.results, self.analysis)
+            with report_style(self):
+                write_report(self, self.results, self.analysis)
 
     def onDeleteWidget(self) -> None:
         self._session.shutdown()

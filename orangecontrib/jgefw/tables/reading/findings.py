@@ -15,7 +15,7 @@ from .schema import Role
 from .summary import Labels, Summary
 
 # The columns that the widgets add.
-CLUSTER, SCORE = "Cluster", "{} score"
+CLUSTER, SCORE, UNUSUAL = "Cluster", "{} score", "Unusual"
 PROBABLE, CONFIDENCE, CHECK_NEXT = "Probable {}", "Confidence", "Check next"
 
 

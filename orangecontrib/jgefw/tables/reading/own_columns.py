@@ -7,24 +7,35 @@ from itertools import groupby
 from Orange.data import Variable
 
 from ...progress import Reporter
-from .findings import CHECK_NEXT, CLUSTER, CONFIDENCE, PROBABLE, SCORE, Finding, Findings, LeftOut
+from .findings import (
+    CHECK_NEXT,
+    CLUSTER,
+    CONFIDENCE,
+    PROBABLE,
+    SCORE,
+    UNUSUAL,
+    Finding,
+    Findings,
+    LeftOut,
+)
 from .schema import Role
 from .summary import Summary
 
-_NAMES = CLUSTER, PROBABLE.format(".+"), CONFIDENCE, CHECK_NEXT, SCORE.format(".+")
+_NAMES = CLUSTER, PROBABLE.format(".+"), CONFIDENCE, CHECK_NEXT, SCORE.format(".+"), UNUSUAL
 _OWN_NAME = re.compile(rf"({'|'.join(_NAMES)})( \(\d+\))?")
 
 
 def own_columns(table: Summary, found: Findings, report: Reporter) -> Iterator[Finding]:
-    """They stand side by side from Cluster on, and one of them gives the others away."""
-    variables = table.variables
-    for is_named, run in groupby(range(len(variables)), lambda j: bool(_name(variables[j]))):
-        columns = list(run)
-        names = [_name(variables[j]) for j in columns] if is_named else []
-        columns = columns[names.index(CLUSTER) :] if CLUSTER in names else columns
-        if is_named and (CHECK_NEXT in names or _is_numbered(variables[columns[0]])):
-            features = (j for j in columns if j < table.X.shape[1])
-            yield from (LeftOut(j, "added by JGEFW", role=Role.ID) for j in features)
+    """They stand side by side, from Cluster to Unusual or Check next."""
+    names = [*map(_name, table.variables)]
+    for is_named, run in groupby(range(len(names)), lambda j: bool(names[j])):
+        columns = list(run) if is_named else []
+        telling = [j for j in columns if _gives_away(names[j], table.variables[j])]
+        first = next((j for j in columns if names[j] == CLUSTER), 0)
+        last = max((j for j in telling if names[j] != CLUSTER), default=len(names))
+        for j in columns if telling else ():
+            if first <= j <= last and j < table.X.shape[1]:
+                yield LeftOut(j, "added by JGEFW", role=Role.ID)
 
 
 def _name(variable: Variable) -> str:
@@ -32,5 +43,8 @@ def _name(variable: Variable) -> str:
     return match[1] if match else ""
 
 
-def _is_numbered(cluster: Variable) -> bool:
-    return any(re.fullmatch(r"C\d+", group) for group in getattr(cluster, "values", ()))
+def _gives_away(name: str, variable: Variable) -> bool:
+    values = getattr(variable, "values", ())
+    if name == CLUSTER:
+        return any(re.fullmatch(r"C\d+", group) for group in values)
+    return name == CHECK_NEXT or (name == UNUSUAL and bool(values) and {*values} <= {"no", "yes"})

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import scipy.sparse as sp
-from Orange.data import DiscreteVariable, Domain, Instance, Table, Variable
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Instance, Table, Variable
 from Orange.data.util import SharedComputeValue
 from Orange.preprocess.impute import ReplaceUnknowns
 from Orange.preprocess.transformation import Identity, Transformation
@@ -16,7 +16,7 @@ from ...explanation.seen import UNSEEN, Seen
 from ...linalg.arrays import Matrix, dense
 from ...stored import Stored
 from ..any_table import as_table
-from .recoding import PLAIN_NUMBERS, Recoding, categories
+from .recoding import PLAIN_NUMBERS, Recoding, categories, labeled
 
 
 class Role(StrEnum):
@@ -58,14 +58,23 @@ class Column(Stored):
         """What the codes stand for, if they are not numbers."""
         return self.recoding.answers if self.recoding.is_categorical else {}
 
+    def as_read(self) -> Variable:
+        """Of the same name, with the classes as its values, or else a number."""
+        own, classes = self.variable, tuple(self.classes.values())
+        if self.recoding.is_categorical:
+            is_same = own.is_discrete and own.values == classes
+            return own if is_same else DiscreteVariable(own.name, classes)
+        return own if own.is_continuous else ContinuousVariable(own.name)
+
     def __call__(self, rows: Table | Instance) -> np.ndarray:
         numbers = self.read(table := as_table(rows))
         return numbers if table is rows else numbers[0]
 
     def read(self, table: Table) -> np.ndarray:
         """A cell that cannot be read is a gap, and so is every cell of a column that is absent."""
-        found = self.cells(table)
-        numbers = self.recoding.apply(*found) if found else np.full(len(table), np.nan)
+        if (own := self.find(table.domain)) is None:
+            return np.full(len(table), np.nan)
+        numbers = self.recoding.apply(own, table.get_column(own))
         return np.where(np.isinf(numbers), np.nan, numbers)
 
     def is_as_in(self, variable: Variable) -> bool:
@@ -74,17 +83,20 @@ class Column(Stored):
             return self.recoding == categories(variable.values)
         return self.recoding is PLAIN_NUMBERS or self.recoding == PLAIN_NUMBERS
 
-    def cells(self, table: Table) -> tuple[Variable, np.ndarray] | None:
-        if (own := self.find(table.domain)) is None:
-            return None
-        return own, table.get_column(own)
+    def lost(self, table: Table) -> np.ndarray:
+        """The text of each cell that was filled in and yet reads as a gap, and elsewhere ""."""
+        lost, gaps = np.full(len(table), "", dtype=object), np.isnan(self.read(table))
+        if gaps.any() and (own := self.find(table.domain)) is not None:
+            places, labels = labeled(own, table.get_column(own)[gaps])
+            lost[gaps] = np.array(["" if self.recoding.means_gap(s) else s for s in labels])[places]
+        return lost
 
     def find(self, domain: Domain) -> Variable | None:
         """By its name, of whatever type. If it is derived, Orange can work it out."""
         wanted, own = self.variable, by_name(domain, self.name)
         if own is not None and own == wanted:
             return own
-        if wanted.compute_value and _can_derive(wanted, domain):
+        if wanted.compute_value and _can_derive(wanted, domain, own is None or is_rescaled(wanted)):
             return wanted
         return None if own is None or is_rescaled(own) or is_rescaled(wanted) else own
 
@@ -149,7 +161,15 @@ class Schema(Stored):
 
 
 def by_name(domain: Domain, name: str) -> Variable | None:
+    """Spaces around a name come and go as files are saved."""
+    if name not in domain:
+        name = _by_bare_name(domain).get(" ".join(name.split()), name)
     return domain[name] if name in domain else None  # noqa: SIM401 (a Domain has no `get`)
+
+
+@lru_cache(maxsize=1)
+def _by_bare_name(domain: Domain) -> dict[str, str]:
+    return {" ".join(variable.name.split()): variable.name for variable in domain}
 
 
 def original(feature: Variable) -> Variable | None:
@@ -166,9 +186,9 @@ def is_rescaled(variable: Variable) -> bool:
     return is_derived and (how.variable is None or how.variable.is_continuous)
 
 
-def _can_derive(variable: Variable, domain: Domain) -> bool:
-    """Assumed of a variable that does not say what it comes from."""
+def _can_derive(variable: Variable, domain: Domain, if_in_doubt: bool) -> bool:
+    """Not every variable says what it comes from."""
     if variable in domain or not variable.compute_value:
         return variable in domain
     source = getattr(variable.compute_value, "variable", None)
-    return source is None or _can_derive(source, domain)
+    return if_in_doubt if source is None else _can_derive(source, domain, if_in_doubt)

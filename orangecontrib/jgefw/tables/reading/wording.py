@@ -81,11 +81,11 @@ def is_off_scale(label: str) -> bool:
 
 
 def is_yes(label: str) -> bool:
-    return in_english(label) in WORDS["affirmative"]
+    return not {plain_words(label), in_english(label)}.isdisjoint(WORDS["affirmative"])
 
 
 def is_no(label: str) -> bool:
-    return in_english(label) in WORDS["denying"]
+    return not {plain_words(label), in_english(label)}.isdisjoint(WORDS["denying"])
 
 
 def _plain(label: str) -> str:

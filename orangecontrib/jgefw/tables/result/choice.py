@@ -14,7 +14,7 @@ from ..notices import Notice
 from ..recipe import Recipe
 from .focus import Focused
 from .key import Key
-from .model import RuleModel
+from .model import ResultModel
 from .result import Result
 from .short_form import Scales
 
@@ -79,6 +79,6 @@ class Choice:
     follows_order: bool = False
     scales: Scales = Scales()
     result: Result = LATER
-    model: RuleModel | None = None
+    model: ResultModel | None = None
     explanation: Explanation | None = None
     notes: list[str] | None = None

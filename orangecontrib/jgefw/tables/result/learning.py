@@ -1,22 +1,32 @@
 """From the kept features to the result, and to its Model."""
 
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
+from Orange.data import Table
 
 from ...evaluation.holdout import model_of_focus, model_of_groups
 from ...evaluation.trials import Halves
+from ...explanation.seen import Seen
+from ...explanation.unusual import Cloud
+from ...linalg.arrays import dense
 from ...progress import Reporter
 from ...ranking.steering import UNSTEERED, Aim
-from ..reading.findings import CLUSTER
 from ..reading.schema import Schema
 from .analysis import Analysis
 from .choice import Choice
 from .model import as_model
 from .naming import group_names
-from .predictors import Rule
+from .predictors import Predictor, Rule, Usual, having_seen
+from .rebuilding import MAX_REBUILT, Rebuilder
 from .result import Result
 from .short_form import Scales
+
+_SHARE_UNUSUAL = 0.01
+# Limits of time.
+_MAX_ROWS, _MAX_CELLS = 2000, 4_000_000
+P = TypeVar("P", bound=Predictor)
 
 
 def with_result(analysis: Analysis, before: Choice | None, report: Reporter) -> Choice:
@@ -26,30 +36,67 @@ def with_result(analysis: Analysis, before: Choice | None, report: Reporter) -> 
     kept = kept[~analysis.fit.prepared.adjusted[kept]]
     tests = analysis.halves.tests if choice.recipe.is_short_form else ()
     scales = Scales.of(steered, choice.key, kept, tests, analysis.positions is not None)
-    schema = scales.schema or analysis.columns.scored
-    result = Result(
-        groups=_rule_of_groups(analysis, schema, kept, report),
-        group_names=tuple(group_names(steered, schema, choice.recipe.group_names)),
-        scores=scales.scores,
-    )
-    if choice.focus:
-        result = replace(result, focus=choice.focus.column)
-    if before and before.steered is steered and before.kept == choice.kept and before.result:
-        result = replace(result, guess=before.result.guess, shares=before.result.shares)
-    elif focus := analysis.focused:
-        fitted = model_of_focus(steered, halves_of(analysis), kept, choice.follows_order, report)
-        if fitted and (classes := fitted.linear.classes) is not None:
-            result = replace(result, shares=tuple(focus.known.shares(classes).tolist()))
-        if fitted:
-            result = replace(result, guess=Rule.of(fitted, analysis.fit.prepared, schema))
-    if before and before.result == result and bool(before.model) == _has_model(analysis, result):
+    result = _learn(analysis, scales, kept, report)
+    if before and before.result == result and before.kept == choice.kept:
         return replace(choice, scales=scales, result=before.result, model=before.model)
-    model = None
-    if _has_model(analysis, result) and result.guess:
-        model = as_model(replace(result, groups=None, group_names=()), result.target)
-    elif _has_model(analysis, result):
-        model = as_model(result, result.variables(analysis.columns.source.domain)[CLUSTER])
+    has_model = len(kept) and result.usual and (result.guess or not result.focus)
+    model = as_model(result, analysis.columns.source.domain) if has_model else None
     return replace(choice, scales=scales, result=result, model=model)
+
+
+def _learn(analysis: Analysis, scales: Scales, kept: np.ndarray, report: Reporter) -> Result:
+    choice, prepared, data = analysis.choice, analysis.fit.prepared, analysis.columns.data
+    schema = scales.schema or analysis.columns.scored
+    if len(prepared.sampled) < len(analysis.matrix.rows):
+        data = data[analysis.matrix.rows[prepared.sampled]]
+    groups = _rule_of_groups(analysis, schema, kept, report)
+    result = Result(
+        groups=groups and _having_told(groups, data),
+        group_names=tuple(group_names(analysis.steered, schema, choice.recipe.group_names)),
+        focus=choice.focus.column if choice.focus else None,
+        scores=tuple(_having_told(score, data) for score in scales.scores),
+    )
+    if focus := analysis.focused:
+        halves, is_ranked = halves_of(analysis), choice.follows_order
+        if not (fitted := model_of_focus(analysis.steered, halves, kept, is_ranked, report)):
+            return result
+        if (classes := fitted.linear.classes) is not None:
+            result = replace(result, shares=tuple(focus.known.shares(classes).tolist()))
+        result = replace(result, guess=_having_told(Rule.of(fitted, prepared, schema), data))
+    if (rule := result.guess or groups) is None:
+        return result
+    needed = {c.name: c for own in (*result.scores, rule) for c in own.schema}
+    inputs = Schema(tuple(needed.values()))
+    X = _sample(analysis, [schema.places[name] for name in needed], _MAX_ROWS)
+    share = _SHARE_UNUSUAL
+    if analysis.steered.steering.aim == Aim.SUMMARY and len(kept):
+        share /= 2
+        result = replace(result, rebuilder=_rebuilder(analysis, inputs, X, share))
+    cloud = Cloud.of(X[:, ~inputs.categorical], share)
+    return replace(result, usual=Usual(inputs, rule.n_usual, cloud))
+
+
+def _having_told(predictor: P, data: Table) -> P:
+    are_classes = isinstance(predictor, Rule) and predictor.linear.classes is not None
+    return replace(predictor, told=Seen.of(predictor(data), are_classes))
+
+
+def _sample(analysis: Analysis, columns: list[int], n_rows: int) -> np.ndarray:
+    """Distinct rows, in random order."""
+    prepared = analysis.fit.prepared
+    return dense(prepared.raw[:, columns][prepared.raw_rows[:n_rows]]).astype(float)
+
+
+def _rebuilder(analysis: Analysis, kept: Schema, X: np.ndarray, share: float) -> Rebuilder | None:
+    scored, order = analysis.columns.scored, analysis.steered.ordering.order
+    varying = order[np.isin(order, analysis.fit.prepared.unit.variables)].tolist()
+    places = sorted([i for i in varying if scored[i].name not in kept.places][:MAX_REBUILT])
+    Y = _sample(analysis, places, min(_MAX_ROWS, max(_MAX_CELLS // (len(places) + 1), 200)))
+    is_known = np.isfinite(Y).any(axis=0)
+    dropped = Schema(
+        tuple(map(having_seen, scored.part(np.compress(is_known, places)), Y.T[is_known]))
+    )
+    return Rebuilder.learned(kept, X[: len(Y)], dropped, Y[:, is_known], share) if dropped else None
 
 
 def halves_of(analysis: Analysis) -> Halves:
@@ -58,13 +105,6 @@ def halves_of(analysis: Analysis) -> Halves:
     if together and analysis.focused and together.name in analysis.choice.recipe.focus_on:
         return replace(analysis.halves, units=analysis.fit.prepared.rows)
     return analysis.halves
-
-
-def _has_model(analysis: Analysis, result: Result) -> bool:
-    if analysis.choice.focus:
-        return result.guess is not None
-    has_groups = analysis.groups.count > 1 and analysis.steered.steering.aim == Aim.STRUCTURE
-    return has_groups and bool(len(analysis.columns.fitted(analysis.kept)))
 
 
 def _rule_of_groups(

@@ -1,11 +1,12 @@
 """A result as one of Orange's own models, which Predictions, Save Model and Nomogram take."""
 
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from Orange.base import Model
 from Orange.classification.logistic_regression import LogisticRegressionClassifier
 from Orange.data import ContinuousVariable, Domain, Instance, Table, Variable
 from Orange.data.table import DomainTransformationError
@@ -19,20 +20,47 @@ from ...explanation.predictor import Linear
 from ...linalg.arrays import dense
 from ...stored import Stored
 from ..any_table import as_table
+from ..notices import MAX_NAMED
+from ..reading.findings import CLUSTER
+from .changes import Gravity
 from .predictors import Rule
 from .result import Result
 from .terms import Term, terms_of
 
 _STAND_IN_ROWS = 200
+_HAIR = 1e-3
 
 
 @dataclass(eq=False, repr=False)
-class RuleModel(Stored):
+class ResultModel(Stored, Model):
     """Only these fields are pickled, so a saved model depends on no release of scikit-learn."""
 
     result: Result
-    target: Variable
+    target: Variable | None = None
     name: str = "JGEFW"
+
+    @cached_property
+    def domain(self) -> Domain:
+        return Domain([column.as_read() for column in self.result.needed])
+
+    @cached_property
+    def original_domain(self) -> Domain:
+        return self.domain
+
+    def __call__(self, data: Any, ret: int = Model.Value) -> Any:
+        raise DomainTransformationError(
+            "This model has no group or column to predict. Connect it to Apply JGEFW, "
+            "which gives its scores or rebuilt features, and marks unusual rows."
+        )
+
+    def __repr__(self) -> str:
+        return f"{self.name} model" + (f" of {self.target.name}" if self.target else "")
+
+    __str__ = __repr__
+
+
+class RuleModel(ResultModel):
+    target: Variable
 
     @property
     def rule(self) -> Rule:
@@ -91,16 +119,12 @@ class RuleModel(Stored):
     def _totals(self, table: Table) -> np.ndarray:
         if table.domain.attributes == self.domain.attributes:
             return self.linear.scores(dense(table.X))
-        if grave := [change.sentence for change in self.result.check(table) if change.is_grave]:
+        if grave := [own for own in self.result.check(table) if own.gravity == Gravity.GRAVE]:
             raise DomainTransformationError(
-                f"{' '.join(grave[:3])} Give the model its columns as they were at first."
+                f"{' '.join(change.sentence for change in grave[:MAX_NAMED])} {grave[0].cure} "
+                "Apply JGEFW shows all that has changed."
             )
         return self.rule.totals(self.rule.read(table))
-
-    def __repr__(self) -> str:
-        return f"{self.name} model of {self.target.name}"
-
-    __str__ = __repr__
 
 
 class Classifier(RuleModel, LogisticRegressionClassifier):
@@ -112,10 +136,15 @@ class Classifier(RuleModel, LogisticRegressionClassifier):
     def intercept(self) -> np.ndarray:
         return _as_in_scikit_learn(self.linear.intercepts)
 
-    def __call__(self, data: Any, ret: int = LogisticRegressionClassifier.Value) -> Any:
+    def __call__(self, data: Any, ret: int = Model.Value) -> Any:
         if not isinstance(data, Table | Instance):
-            return super().__call__(data, ret)
-        values, probabilities = self._answers(self._totals(table := as_table(data)))
+            return Model.__call__(self, data, ret)
+        totals = self._totals(table := as_table(data))
+        if self.result.usual:
+            # An unusual row keeps its class, but by a hair.
+            unusual = self.result.usual(table) == 1
+            totals[unusual] = _HAIR * softmax(totals[unusual], axis=1)
+        values, probabilities = self._answers(totals)
         # Orange would refuse a table that has a target of its own, as one with groups may.
         if table.domain.class_vars == (self.target,):
             mappers, sizes = self.get_backmappers(table)
@@ -145,14 +174,21 @@ class Regressor(RuleModel, LinearModel):
     def intercept(self) -> float:
         return float(self.linear.intercepts[0])
 
-    def __call__(self, data: Any, ret: int = LinearModel.Value) -> Any:
+    def __call__(self, data: Any, ret: int = Model.Value) -> Any:
         if ret != self.Value or not isinstance(data, Table | Instance):
-            return super().__call__(data, ret)
+            return Model.__call__(self, data, ret)
         return self._totals(as_table(data))[slice(None) if isinstance(data, Table) else 0, 0]
 
 
-def as_model(result: Result, target: Variable) -> RuleModel:
-    return (Classifier if target.is_discrete else Regressor)(result, target)
+def as_model(result: Result, domain: Domain) -> ResultModel:
+    """Of a table with this domain. Under a focus it needs the panel alone, and so has no groups."""
+    if result.focus:
+        target = result.focus.as_read()
+        kind = Classifier if target.is_discrete else Regressor
+        return kind(replace(result, groups=None, group_names=()), target)
+    if len(result.group_names) > 1:
+        return Classifier(result, result.variable(CLUSTER, domain))
+    return ResultModel(result)
 
 
 def _as_in_scikit_learn(by_class: np.ndarray) -> np.ndarray:

@@ -15,14 +15,16 @@ from Orange.data import (
 )
 from Orange.data.util import get_unique_names
 
-from ..reading.findings import CHECK_NEXT
+from ..reading.findings import CHECK_NEXT, PROBABLE
 from .analysis import Analysis
 
 
 def annotated_table(analysis: Analysis) -> Table:
     data, result = analysis.columns.source, analysis.choice.result
     answers = result.apply(analysis.columns.data)
-    added = {variable: answers[name] for name, variable in result.variables(data.domain).items()}
+    for column in result.dropped:
+        del answers[PROBABLE.format(column.name)]
+    added = result.columns(answers, data.domain)
     if focus := analysis.choice.focus:
         places = np.full(len(data), np.nan)
         places[focus.to_check] = 1 + np.arange(len(focus.to_check))
@@ -38,7 +40,7 @@ def with_metas(data: Table, added: dict[Variable, np.ndarray]) -> Table:
         if sp.issparse(data.metas):
             table.metas = sp.hstack([data.metas, columns], format="csr")
         else:
-            table.metas = np.hstack([data.metas, columns]).astype(object)
+            table.metas = np.hstack([data.metas, columns]) if domain.metas else columns
     table.domain = Domain(domain.attributes, domain.class_vars, (*domain.metas, *added))
     return table
 

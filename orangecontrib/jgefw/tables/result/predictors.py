@@ -4,7 +4,7 @@ import hashlib
 import io
 import pickle
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,7 +12,8 @@ from Orange.data import Table
 
 from ...evaluation.scorers import FittedModel
 from ...explanation.predictor import Linear
-from ...explanation.seen import Seen
+from ...explanation.seen import UNSEEN, Seen
+from ...explanation.unusual import Cloud
 from ...linalg.arrays import dense
 from ...preparation.prepared import Prepared
 from ...stored import Stored
@@ -22,10 +23,11 @@ from ..recipe import ReadAs
 
 @dataclass(frozen=True, eq=False)
 class Predictor(Stored):
-    """A row usually had `n_usual` of the columns."""
+    """A row usually had `n_usual` of the columns. `told` is what the first table's rows got."""
 
     schema: Schema
     n_usual: float
+    told: Seen = field(default=UNSEEN, kw_only=True)
 
     def read(self, table: Table) -> np.ndarray:
         """The one rule for gaps. A row that lacks too much is blank throughout.
@@ -48,7 +50,8 @@ class Predictor(Stored):
         """Orange compares derived variables often. Without its memo, a pickle goes by value."""
         pickler = pickle.Pickler(file := io.BytesIO(), protocol=4)
         pickler.fast = True
-        pickler.dump([getattr(self, own.name) for own in fields(self) if own.name != "schema"])
+        values = (getattr(self, own.name) for own in fields(self))
+        pickler.dump([value for value in values if not isinstance(value, Schema)])
         pickler.dump([column.seen for column in self.schema])
         return hashlib.sha256(file.getvalue()).digest()
 
@@ -90,8 +93,7 @@ class Rule(Predictor):
     @property
     def points(self) -> list[np.ndarray]:
         """The rows of the slopes that are each column's."""
-        widths = [len(column.seen.values) if column.classes else 1 for column in self.schema]
-        return np.split(self.linear.slopes, np.cumsum(widths)[:-1])
+        return by_column(self.schema, self.linear.slopes)
 
     def totals(self, X: np.ndarray) -> np.ndarray:
         inputs = [
@@ -114,13 +116,36 @@ class Score(Predictor):
     offsets: Sequence[float]
 
     def __call__(self, table: Table) -> np.ndarray:
-        values = np.ma.masked_invalid(self.read(table) * self.slopes + self.offsets)
-        return values.mean(axis=1).filled(np.nan)
+        return np.ma.masked_invalid(self.values(table)).mean(axis=1).filled(np.nan)
+
+    def values(self, table: Table) -> np.ndarray:
+        return self.read(table) * self.slopes + self.offsets
+
+
+@dataclass(frozen=True, eq=False)
+class Usual(Predictor):
+    """Gives 1 to a row whose numbers lie outside the `cloud`, or that has a cell we do not know."""
+
+    cloud: Cloud
+
+    def __call__(self, table: Table) -> np.ndarray:
+        X = self.read(table)
+        is_unusual = self.cloud.are_outside(X[:, ~self.schema.categorical]).astype(float)
+        is_unusual[np.isnan(X).all(axis=1)] = np.nan
+        for column in self.schema:
+            is_unusual[column.lost(table) != ""] = 1
+        return is_unusual
+
+
+def by_column(schema: Schema, rows: np.ndarray) -> list[np.ndarray]:
+    """A number has one of the rows, and a category one for each of its answers."""
+    widths = [len(column.seen.values) if column.classes else 1 for column in schema]
+    return np.split(rows, np.cumsum(widths)[:-1])
 
 
 def having_seen(column: Column, values: np.ndarray) -> Column:
     """From now on, a category that no row had is as unknown as one that was never listed."""
-    seen, recoding = Seen.of(values, bool(column.classes)), column.recoding
+    seen, recoding = Seen.of(values, bool(column.recoding.answers)), column.recoding
     if recoding.kind == ReadAs.CATEGORIES:
         numbers = tuple(pair for pair in recoding.numbers if pair[1] in seen.values)
         recoding = replace(recoding, numbers=numbers)

@@ -13,7 +13,7 @@ from sklearn.metrics import adjusted_mutual_info_score
 from ...linalg.arrays import dense, even_sample
 from ...methods.fitting import SteeredFit
 from ..names import shortened
-from ..notices import listed
+from ..notices import figure, listed
 from ..reading.schema import Column, Role
 from ..recipe import ReadAs
 from .analysis import Analysis
@@ -192,7 +192,7 @@ def _of_numbers(
     means, mean = counts @ values / np.maximum(sizes, 1), np.average(values, weights=totals)
     deviation = np.sqrt(np.average((values - mean) ** 2, weights=totals))
     shifts = (means - mean) * (sizes > 0) / (deviation or 1)
-    text = variable.str_val if variable.is_time else _number
+    text = variable.str_val if variable.is_time else figure
     typical = [text(own) if size else "" for own, size in zip(means, sizes, strict=True)]
 
     commonest = np.ravel(counts.argmax(axis=1))
@@ -212,10 +212,3 @@ def _of_numbers(
 
 def _high_or_low(name: str, shift: float) -> str:
     return f"{'high' if shift > 0 else 'low'} {name}"
-
-
-def _number(value: float) -> str:
-    """Thousands are set off only from five digits, since a year has four."""
-    if not 100 <= abs(value) < 1e12:
-        return f"{value:.3g}"
-    return f"{value:,.0f}" if abs(value) >= 10_000 else f"{value:.0f}"

@@ -1,6 +1,6 @@
 """What the user takes away. The Model and the derived variables are views of it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -11,11 +11,12 @@ from scipy.special import softmax
 
 from ...stored import Stored
 from ..any_table import as_table
-from ..reading.findings import CLUSTER, CONFIDENCE, PROBABLE
-from ..reading.recoding import labeled
+from ..reading.findings import CLUSTER, CONFIDENCE, PROBABLE, UNUSUAL
 from ..reading.schema import Column, Schema
+from ..recipe import ReadAs
 from .changes import Change, find_change
-from .predictors import Predictor, Rule, Score
+from .predictors import Predictor, Rule, Score, Usual
+from .rebuilding import Rebuilder
 
 # Only a known value has a confidence of 1.
 _SUREST_GUESS = 0.99
@@ -23,7 +24,8 @@ _SUREST_GUESS = 0.99
 
 @dataclass(frozen=True)
 class Result(Stored):
-    """The rule for the `groups`, that for the column in `focus`, and the `scores` of the scales.
+    """The rule for the `groups`, that for the column in `focus`, the `scores` of the scales, and
+    the `rebuilder` of what a summary dropped.
 
     The `guess` takes the classes for equally common. Its confidence goes by their `shares`.
     """
@@ -34,53 +36,69 @@ class Result(Stored):
     guess: Rule | None = None
     shares: tuple[float, ...] = ()
     scores: tuple[Score, ...] = ()
+    rebuilder: Rebuilder | None = None
+    usual: Usual | None = None
 
-    @cached_property
-    def schema(self) -> Schema:
-        """The columns that it needs."""
-        predictors = filter(None, [*self.scores, self.groups, self.guess])
-        return Schema(tuple({c.name: c for own in predictors for c in own.schema}.values()))
+    @property
+    def needed(self) -> Schema:
+        return self.usual.schema if self.usual else Schema()
+
+    @property
+    def dropped(self) -> Schema:
+        return self.rebuilder.dropped if self.rebuilder else Schema()
 
     def apply(self, table: Table) -> dict[str, np.ndarray]:
         """Each row's answers, which depend on that row alone, by the names of their columns."""
         answers = {CLUSTER: self.groups(table)} if self.groups else {}
+        is_unusual = self.usual(table) if self.usual else np.zeros(len(table))
         if self.focus:
-            answers |= self._probable(self.focus, table)
-        return answers | {score.name: score(table) for score in self.scores}
+            answers |= self._probable(self.focus, table, is_unusual == 1)
+        answers |= {score.name: score(table) for score in self.scores}
+        if self.rebuilder:
+            rebuilt = self.rebuilder(table)
+            names = (PROBABLE.format(column.name) for column in self.dropped)
+            answers |= dict(zip(names, rebuilt.T, strict=True))
+            is_unusual[self.rebuilder.are_far(table, rebuilt)] = 1
+        return answers | {UNUSUAL: is_unusual} if self.usual else answers
 
     __call__ = apply
 
     def check(self, table: Table) -> list[Change]:
-        """What is true of the table, for each column. It changes no answer."""
-        return [find_change(column, table) for column in self.schema]
+        """What is true of the table, for each column that is needed. It changes no answer."""
+        return [find_change(column, table, len(self.needed)) for column in self.needed]
 
-    def variables(self, domain: Domain) -> dict[str, Variable]:
-        """For each of the answers, a variable that derives it, under a name that is free."""
-        plain: list[Variable] = [DiscreteVariable(CLUSTER, self.group_names)] if self.groups else []
-        if self.focus:
-            plain.append(self.target.copy(name=PROBABLE.format(self.focus.name)))
-            if self.target.is_discrete:
-                plain.append(ContinuousVariable(CONFIDENCE, 2))
-        plain += (ContinuousVariable(score.name, 2) for score in self.scores)
+    def columns(self, answers: dict[str, np.ndarray], domain: Domain) -> dict[Variable, np.ndarray]:
         return {
-            own.name: own.copy(Derived(self, own.name), name=get_unique_names(domain, own.name))
-            for own in plain
+            self.variable(name, domain): self.stored(name, own) for name, own in answers.items()
         }
 
+    def variable(self, answer: str, domain: Domain) -> Variable:
+        """It derives that answer, under a name that is free in the domain."""
+        name = get_unique_names(domain, answer) if answer in domain else answer
+        labels = {CLUSTER: self.group_names, UNUSUAL: ("no", "yes")}.get(answer)
+        if column := self._probable_columns.get(answer):
+            if column.recoding.kind == ReadAs.NUMBERS:
+                return column.as_read().copy(Derived(self, answer), name=name)
+            labels = tuple(column.recoding.answers.values())
+        if labels is None:
+            return ContinuousVariable(name, 2, Derived(self, answer))
+        return DiscreteVariable(name, labels, Derived(self, answer))
+
+    def stored(self, answer: str, values: np.ndarray) -> np.ndarray:
+        """As its variable holds them. A number between two worded steps becomes the nearer."""
+        column = self._probable_columns.get(answer)
+        if not (column and (steps := [*column.recoding.answers])):
+            return values
+        return np.searchsorted(np.add(steps[1:], steps[:-1]) / 2, values) + 0 * values
+
     @cached_property
-    def target(self) -> Variable:
-        """The column in focus, as it was read."""
-        assert self.focus
-        own, classes = self.focus.variable, tuple(self.focus.classes.values())
-        if self.focus.recoding.is_categorical:
-            is_same = own.is_discrete and own.values == classes
-            return own if is_same else DiscreteVariable(own.name, classes)
-        return own if own.is_continuous else ContinuousVariable(own.name)
+    def _probable_columns(self) -> dict[str, Column]:
+        columns = [self.focus] if self.focus else self.dropped
+        return {PROBABLE.format(column.name): column for column in columns}
 
-    def named(self, names: list[str]) -> "Result":
-        return replace(self, group_names=tuple(names)) if self.groups else self
-
-    def _probable(self, focus: Column, table: Table) -> dict[str, np.ndarray]:
+    def _probable(
+        self, focus: Column, table: Table, is_unusual: np.ndarray
+    ) -> dict[str, np.ndarray]:
         values = confidence = np.full(len(table), np.nan)
         if self.guess:
             totals = self.guess.totals(self.guess.read(table))
@@ -89,7 +107,9 @@ class Result(Stored):
                 odds = softmax(totals + np.log(self.shares), axis=1)
                 confidence = odds[range(len(odds)), totals.argmax(axis=1)].clip(max=_SUREST_GUESS)
         known = focus.read(table)
-        is_given = ~np.isnan(known) | _is_new_class(focus, table)
+        # A class that the first table did not have is not to be guessed at.
+        is_given = ~np.isnan(known) | ((focus.lost(table) != "") & bool(focus.classes))
+        confidence = np.where(is_unusual, np.nan, confidence)
         answers = {PROBABLE.format(focus.name): np.where(is_given, known, values)}
         if focus.recoding.is_categorical:
             answers[CONFIDENCE] = np.where(is_given, 0 * known + 1, confidence)
@@ -106,13 +126,6 @@ class Derived(Stored, SharedComputeValue):
 
     def __call__(self, rows: Table | Instance, shared_data: Any = None) -> Any:
         table = as_table(rows)
-        values = (shared_data or self.compute_shared.apply(table))[self.answer]
+        answers = shared_data or self.compute_shared.apply(table)
+        values = self.compute_shared.stored(self.answer, answers[self.answer])
         return values if table is rows else values[0]
-
-
-def _is_new_class(focus: Column, table: Table) -> np.ndarray:
-    """One that the first table did not have is not to be guessed at."""
-    if not (focus.classes and (found := focus.cells(table))):
-        return np.zeros(len(table), dtype=bool)
-    places, labels = labeled(*found)
-    return np.array([not focus.recoding.means_gap(label) for label in labels])[places]

@@ -106,13 +106,15 @@ def scales_line(scales: Scales) -> str:
     """The first line of a short form."""
     alphas, following = _held_out(scales)
     if len(following) == 1:
-        alpha = f" has an alpha of {_span(alphas)}, and" if len(alphas) else ""
-        return f"The short scale{alpha} follows the full one at {_span(following)}."
+        alpha = f" has an alpha of {span_of(alphas)}, and" if len(alphas) else ""
+        return f"The short scale{alpha} follows the full one at {span_of(following)}."
     if not len(alphas):
-        return f"The {len(following)} single items follow their full scales at {_span(following)}."
+        return (
+            f"The {len(following)} single items follow their full scales at {span_of(following)}."
+        )
     return (
-        f"The {len(following)} short scales have alphas of {_span(alphas)}, "
-        f"and follow the full ones at {_span(following)}."
+        f"The {len(following)} short scales have alphas of {span_of(alphas)}, "
+        f"and follow the full ones at {span_of(following)}."
     )
 
 
@@ -191,5 +193,5 @@ def _held_out(scales: Scales) -> list[np.ndarray]:
     return [column[np.isfinite(column)] for column in figures.T]
 
 
-def _span(figures: np.ndarray) -> str:
+def span_of(figures: np.ndarray) -> str:
     return " to ".join(dict.fromkeys(map(two_places, (figures.min(), figures.max()))))

@@ -14,6 +14,7 @@ from Orange.widgets.visualize.utils.plotutils import AxisItem, HelpEventDelegate
 # Okabe and Ito's set for color-blind readers, with wine in place of black.
 _ON_LIGHT = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#882255", "#999933")
 _ON_DARK = ("#56B4E9", "#E69F00", "#2FC79B", "#CC79A7", "#F0E442", "#3F8FD2", "#F0783C", "#BBCC33")
+SLIDE = QSize(640, 360)
 PAPER = QPalette(QColor("white"), QColor("white"))
 
 

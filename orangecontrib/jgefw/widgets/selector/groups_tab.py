@@ -18,7 +18,7 @@ from ...tables.text import glossary
 from ...tables.text.summary import GROUP_TITLES, summarize_groups
 from ..common.coloring import Coloring
 from ..common.plotting import Plot, series_color
-from .text_tables import TextTable, captioned
+from ..common.text_tables import TextTable, captioned
 
 _PROFILE_HEADERS = ("Column", "All rows")
 _MAX_POINTS, _MAX_LEGEND, _LABEL = 3000, 12, 16
@@ -116,8 +116,8 @@ class GroupsTab(QSplitter):
             labels = analysis.explanation.labels[prepared.sampled[rows]]
             groups = np.where(labels < analysis.groups.count, labels, np.nan)
             self._colorings = [Coloring(DiscreteVariable(CLUSTER, result.group_names), groups)]
-            if values is not None:
-                self._colorings.insert(0, Coloring(result.target, values[rows]))
+            if focus and values is not None:
+                self._colorings.insert(0, Coloring(focus.column.as_read(), values[rows]))
         if [c.variable.name for c in before] != [c.variable.name for c in self._colorings]:
             self.color_by.clear()
             self.color_by.addItems([f"Color by {c.variable.name}" for c in self._colorings])

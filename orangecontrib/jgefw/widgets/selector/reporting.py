@@ -1,11 +1,9 @@
 """The JGEFW widget's report. Orange's report methods take HTML, so all text is escaped here."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from html import escape
 
 import numpy as np
-from AnyQt.QtCore import QSize
-from AnyQt.QtGui import QColor
 from Orange.widgets.report import describe_data
 from Orange.widgets.widget import OWWidget
 
@@ -16,6 +14,7 @@ from ...relatedness.screen import Status
 from ...tables.notices import counted, listed, named
 from ...tables.recipe import DEFAULTS, FROZEN, PER_THEME
 from ...tables.result.analysis import Analysis
+from ...tables.result.model import RuleModel
 from ...tables.text import glossary, summary
 from ...tables.text.asking import rows_to_check
 from ...tables.text.features import TITLES, Features, shared_lines
@@ -31,52 +30,43 @@ from ...tables.text.themes import (
     theme_cells,
 )
 from ...tables.text.trust import UNCHECKED, trust
-from ..common.plotting import PAPER, Plot
+from ..common.plotting import PAPER
+from ..common.report import Cells, report_plot, report_table
 from .advanced import described
 from .groups_tab import profile_cells, tints
 from .results import ResultsView
 
 MAX_NAMED_KEPT = 12
 MAX_LOST = 20
-Cells = Sequence[str]
-_PLOT_SIZE = QSize(560, 240)
-_STYLE = """
-.jgefw { -webkit-print-color-adjust: exact; print-color-adjust: exact }
-.jgefw h2 { break-after: avoid }
-.jgefw tr, .jgefw p, .jgefw ul { break-inside: avoid }
-.jgefw tr:first-child { break-after: avoid }
-.jgefw .caption { break-before: avoid; text-align: left; color: #444 }
-"""
 
 
 def write_report(widget: OWWidget, results: ResultsView, analysis: Analysis) -> None:
-    widget.report_raw(f'<style>{_STYLE}</style><div class="jgefw">')
     widget.report_paragraph("Summary", escape(_opening(analysis) or results.headline.text()))
     if analysis.figure and not analysis.is_short_form:
-        _plot(widget, "", results.figure_plot)
+        report_plot(widget, "", results.figure_plot)
         widget.report_caption(measure(analysis).method)
     if texts := [escape(message.text) for message in messages(analysis)]:
         widget.report_paragraph("Messages", "<br/>".join(texts))
     if analysis.is_short_form:
         _short_form(widget, analysis)
     elif analysis.kept:
-        _table(widget, "Kept features", TITLES, Features.of(analysis).cells(analysis.kept))
+        report_table(widget, "Kept features", TITLES, Features.of(analysis).cells(analysis.kept))
         widget.report_caption(f"Score: {glossary.SCORE} Stability: {glossary.STABILITY}")
     if analysis.kept and (lines := stem_lines(analysis.columns) + shared_lines(analysis)):
         widget.report_paragraph("<br/>".join(map(escape, lines)))
     if analysis.explanation and not analysis.is_short_form:
         _explain(widget, analysis)
         if results.groups.table.cells:
-            _plot(widget, "Map", results.groups.map)
+            report_plot(widget, "Map", results.groups.map)
             widget.report_caption(glossary.MAP)
-        if analysis.choice and (model := analysis.choice.model):
+        if isinstance(model := analysis.choice.model, RuleModel):
             headers, rows, instructions = rule_cells(model)
-            _table(widget, f"The rule for {escape(model.target.name)}", headers, rows)
+            report_table(widget, f"The rule for {escape(model.target.name)}", headers, rows)
             widget.report_caption(escape(instructions))
         if analysis.positions:
-            _plot(widget, "Positions", results.positions.plot)
+            report_plot(widget, "Positions", results.positions.plot)
             widget.report_caption(results.positions.caption.text())
-        _plot(widget, "Convergence", results.convergence)
+        report_plot(widget, "Convergence", results.convergence)
     if analysis.choice and (lines := list(scoring_lines(analysis.choice.scales))):
         widget.report_paragraph("Scores", "<br/>".join(map(escape, lines)))
         widget.report_caption(glossary.SCORING)
@@ -87,7 +77,6 @@ def write_report(widget: OWWidget, results: ResultsView, analysis: Analysis) -> 
     widget.report_items("Data", [(key, escape(str(value))) for key, value in items if value])
     widget.report_paragraph("Method", glossary.CITATION)
     widget.report_items("Settings", [(key, escape(text)) for key, text in _settings(analysis)])
-    widget.report_raw("</div>")
 
 
 def _opening(analysis: Analysis) -> str:
@@ -112,15 +101,15 @@ def _short_form(widget: OWWidget, analysis: Analysis) -> None:
     _explained_table(widget, "Scales", headers[:-1], [row[:-1] for row in rows])
     for theme, title in enumerate(key.titles):
         cells = item_cells(analysis, theme, key.themes.members(theme)[:MAX_ITEMS])
-        write = _explained_table if theme == len(rows) - 1 else _table
+        write = _explained_table if theme == len(rows) - 1 else report_table
         write(widget, f"The items of {escape(title)}", *cells)
     if len(scales.evidence) > 1:
-        _table(widget, "Correlations between the scales", *correlation_cells(key, scales))
+        report_table(widget, "Correlations between the scales", *correlation_cells(key, scales))
         widget.report_caption(glossary.BETWEEN_SCALES)
 
 
 def _explained_table(widget: OWWidget, title: str, headers: Cells, rows: Iterable[Cells]) -> None:
-    _table(widget, title, headers, rows)
+    report_table(widget, title, headers, rows)
     terms = [f"{term}: {text}" for term, text in glossary.THEME_FIGURES.items() if term in headers]
     widget.report_caption(" ".join([glossary.THEME] * ("Theme" in headers) + terms))
 
@@ -133,10 +122,10 @@ def _explain(widget: OWWidget, analysis: Analysis) -> None:
     if not analysis.focused:
         _what_is_lost(widget, analysis, explanation.recovery)
     if groups := summary.summarize_groups(analysis):
-        _table(widget, "Groups", summary.GROUP_TITLES, groups)
+        report_table(widget, "Groups", summary.GROUP_TITLES, groups)
         widget.report_caption(glossary.STAYING)
         colors = tints(explanation.profiles, PAPER)
-        _table(widget, "", *profile_cells(groups, explanation.profiles), colors)
+        report_table(widget, "", *profile_cells(groups, explanation.profiles), colors)
         widget.report_caption(glossary.PROFILE)
 
 
@@ -151,7 +140,7 @@ def _what_is_lost(widget: OWWidget, analysis: Analysis, recovery: Recovery) -> N
     as_noise = f" Dropped as noise: {names}." if len(noise) else ""
     widget.report_paragraph("What is lost", escape(summary.loss(analysis) + as_noise))
     if rows := [(variables[j].name, analysis.own_notes[j]) for j in lost]:
-        _table(widget, "", ["Feature", "Note"], rows)
+        report_table(widget, "", ["Feature", "Note"], rows)
     if analysis.recoverable and len(dropped) > MAX_LOST:
         widget.report_caption(f"The {MAX_LOST} least recovered are listed.")
 
@@ -188,27 +177,3 @@ def _settings(analysis: Analysis) -> list[tuple[str, str]]:
 
 def _number(count: int | str) -> str:
     return "Automatic" if count == AUTO else str(count)
-
-
-def _plot(widget: OWWidget, title: str, plot: Plot) -> None:
-    widget.report_plot(title, plot.picture(_PLOT_SIZE, PAPER, pixel_ratio=2))
-
-
-def _table(
-    widget: OWWidget,
-    title: str,
-    headers: Cells,
-    rows: Iterable[Cells],
-    colors: Mapping[tuple[int, int], QColor] | None = None,
-) -> None:
-    """Orange's own tables stop at a hundred rows."""
-
-    def cell(row: int, column: int, text: str) -> str:
-        if color := colors and colors.get((row, column)):
-            return f'<td style="background: {color.name()}{color.alpha():02x}">{escape(text)}</td>'
-        return f"<td>{escape(text)}</td>"
-
-    head = "".join(f"<th>{escape(header)}</th>" for header in headers)
-    lines = ("".join(cell(i, *entry) for entry in enumerate(row)) for i, row in enumerate(rows))
-    body = "".join(f"<tr>{line}</tr>\n" for line in lines)
-    widget.report_raw(title, f"<table><thead><tr>{head}</tr></thead>\n{body}</table>")

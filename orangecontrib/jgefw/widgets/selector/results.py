@@ -2,13 +2,12 @@
 
 from html import escape
 
-from AnyQt.QtCore import QEvent, QObject, QSize, Qt
+from AnyQt.QtCore import QEvent, QObject, Qt
 from AnyQt.QtGui import QPalette
 from AnyQt.QtWidgets import (
     QLabel,
     QLineEdit,
     QSplitter,
-    QStyle,
     QTabWidget,
     QToolButton,
     QVBoxLayout,
@@ -28,32 +27,26 @@ from ...tables.text.features import shared_lines
 from ...tables.text.headline import headline, measure
 from ...tables.text.source import stem_lines
 from ...tables.text.trust import UNCHECKED, ending, is_doubtful, trust
-from ..common.plotting import Plot, plain_tooltip, series_color
+from ..common.heading import Heading, sentences
+from ..common.plotting import SLIDE, Plot, plain_tooltip, series_color
+from ..common.text_tables import captioned
 from .groups_tab import GroupsTab
 from .positions_tab import PositionsTab
 from .score_model import Rows, ScoreModel
 from .score_plots import ConvergencePlot, FigurePlot
 from .score_table import ScoreView
 from .state import State
-from .text_tables import captioned
 from .themes_tab import ThemesTab
 
 MAX_LINE = 110
-SLIDE = QSize(640, 360)
 
 
 class ResultsView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._data = NO_DATA.data
-        self.headline, self.verdict, self.to_check = _sentences(), _sentences(), _sentences()
-        font = self.headline.font()
-        font.setBold(True)
-        self.headline.setFont(font)
-        # Room for two lines, so that the rows do not move under the mouse as the text grows.
-        self.verdict.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 2)
-        self.alert = QLabel(visible=False)
-        self.alert.setPixmap(self.style().standardIcon(QStyle.SP_MessageBoxWarning).pixmap(24, 24))
+        self.heading, self.to_check = Heading(), sentences()
+        self.headline, self.verdict = self.heading.headline, self.heading.verdict
 
         self.model = ScoreModel()
         self.table = ScoreView(self.model)
@@ -101,12 +94,11 @@ class ResultsView(QWidget):
         self.table.fit_columns()
         self._show_clear_button(analysis, recipe)
         self._show_shared_notes(analysis)
-        first_line, verdict = _heading(state, running)
-        self.headline.setText(first_line)
-        self.verdict.setText(verdict)
+        self.heading.say(
+            *_heading(state, running), bool(analysis.obstacle) or is_doubtful(analysis)
+        )
         self.to_check.setText(rows_to_check(analysis))
         self.to_check.setVisible(bool(self.to_check.text()))
-        self.alert.setVisible(bool(analysis.obstacle) or is_doubtful(analysis))
         has_figure = analysis.figure and not analysis.is_short_form
         method = measure(analysis).method if has_figure else ""
         self.headline.setToolTip(method and plain_tooltip(method))
@@ -171,10 +163,8 @@ class ResultsView(QWidget):
     def _lay_out(self) -> None:
         layout = QVBoxLayout(self, spacing=2)
         layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.headline)
-        heading, plots = gui.hBox(self, spacing=2), gui.hBox(None)
-        heading.layout().addWidget(self.alert)
-        heading.layout().addWidget(self.verdict, stretch=1)
+        layout.addWidget(self.heading)
+        plots = gui.hBox(None)
         for plot in self.figure_plot, self.convergence:
             plots.layout().addWidget(plot, stretch=1)
             plot.viewport().installEventFilter(self)
@@ -185,12 +175,6 @@ class ResultsView(QWidget):
         layout.addWidget(self.to_check)
         layout.addWidget(splitter, stretch=1)
         self.tabs.currentChanged.connect(lambda index: plots.setVisible(index == 0))
-
-
-def _sentences() -> QLabel:
-    label = QLabel(wordWrap=True, textFormat=Qt.PlainText, alignment=Qt.AlignTop)
-    label.setTextInteractionFlags(Qt.TextSelectableByMouse)
-    return label
 
 
 def _heading(state: State, running: bool) -> tuple[str, str]:

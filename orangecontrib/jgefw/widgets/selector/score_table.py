@@ -13,9 +13,9 @@ from ...ranking.steering import Mark
 from ...tables.text.features import Action, Column
 from ...tables.text.glossary import MARKS
 from ..common.plotting import is_dark, series_color
+from ..common.text_tables import CopyingView
 from .controls import MAX_ADJUSTED
 from .score_model import HEADERS, ScoreModel
-from .text_tables import CopyingView
 from .themes_tab import add_themes
 
 _ROWS_MEASURED = 60

@@ -17,7 +17,7 @@ from ...tables.result.key import NEW_THEME, NO_THEME
 from ...tables.text import glossary
 from ...tables.text.themes import item_cells, summarize_themes, theme_cells
 from ..common.plotting import plain_tooltip
-from .text_tables import TextTable, captioned
+from ..common.text_tables import TextTable, captioned
 
 
 class ThemesTab(QSplitter):

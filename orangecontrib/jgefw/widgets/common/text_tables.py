@@ -9,7 +9,7 @@ from AnyQt.QtGui import QColor, QKeyEvent, QKeySequence, QStandardItem, QStandar
 from AnyQt.QtWidgets import QApplication, QHeaderView, QLabel, QTableView, QWidget
 from Orange.widgets import gui
 
-from ..common.plotting import plain_tooltip
+from .plotting import plain_tooltip
 
 _FORMULA = re.compile(r'\s*(?![-+]?[\d.,]*(e[-+]?\d+)?%?$)[-+=@"]')
 

@@ -1,0 +1,76 @@
+"""A summary's dropped features, rebuilt from the kept ones."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from Orange.data import Table
+
+from ...explanation.predictor import Linear
+from ...explanation.unusual import error_limits, rebuilding_slopes
+from ...linalg.arrays import dense
+from ..reading.schema import Column, Schema
+from .predictors import Rule, by_column
+
+MAX_REBUILT = 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class Rebuilder(Rule):
+    """Its totals are the `dropped` numbers, and a vote for each of their categories.
+
+    A number is far from its rebuilt value beyond its entry in `limits`.
+    """
+
+    dropped: Schema
+    limits: np.ndarray
+
+    @classmethod
+    def learned(
+        cls, kept: Schema, X: np.ndarray, dropped: Schema, Y: np.ndarray, share_far: float
+    ) -> "Rebuilder":
+        """From some rows of both, in random order."""
+        inputs, targets = np.nan_to_num(_centered(kept, X)), _centered(dropped, Y)
+        sizes = np.maximum(np.nan_to_num(abs(targets)).max(axis=0), 1e-300)
+        slopes = rebuilding_slopes(inputs, targets / sizes) * sizes
+        # As in any rule, a gap among categories gives no points.
+        for column, points in zip(kept, by_column(kept, slopes), strict=True):
+            points -= column.seen.shares @ points if column.classes else 0
+        start = np.hstack([c.seen.shares if c.classes else c.seen.mean for c in dropped])
+        limits = np.full(len(dropped), np.inf)
+        if (numeric := ~dropped.categorical).any():
+            own = np.repeat(numeric, [*map(len, by_column(dropped, start))])
+            limits[numeric] = sizes[own] * error_limits(
+                inputs, (targets / sizes)[:, own], share_far
+            )
+        n_usual = float(np.median(np.isfinite(X).sum(axis=1)))
+        return cls(kept, n_usual, Linear(slopes, start), dropped, limits)
+
+    def __call__(self, table: Table) -> np.ndarray:
+        """A column for each of the dropped."""
+        totals = by_column(self.dropped, self.totals(self.read(table)).T)
+        return np.column_stack([*map(_value, self.dropped, totals)])
+
+    def are_far(self, table: Table, rebuilt: np.ndarray) -> np.ndarray:
+        present = [
+            i for i, column in enumerate(self.dropped) if column.find(table.domain) is not None
+        ]
+        errors = abs(dense(self.dropped.part(present).read(table)) - rebuilt[:, present])
+        return (errors > self.limits[present]).any(axis=1)
+
+
+def _centered(schema: Schema, X: np.ndarray) -> np.ndarray:
+    return np.hstack(
+        [
+            (cells == c.seen.values) - c.seen.shares + 0 * cells
+            if c.classes
+            else cells - c.seen.mean
+            for c, cells in zip(schema, X.T[:, :, None], strict=True)
+        ]
+    )
+
+
+def _value(column: Column, totals: np.ndarray) -> np.ndarray:
+    """An amount that was never negative is not rebuilt so."""
+    if column.classes:
+        return column.seen.values[totals.argmax(axis=0)] + 0 * totals[0]
+    return totals[0].clip(min=0) if column.seen.values[0] >= 0 else totals[0]

@@ -1,0 +1,168 @@
+"""What Apply JGEFW says of a later table."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ...explanation.seen import Seen
+from ..notices import Notice, counted, figure, quoted
+from ..reading.findings import CLUSTER, PROBABLE, UNUSUAL
+from ..reading.schema import Column
+from ..recipe import ReadAs
+from ..result.applied import Applied, Validation
+from ..result.changes import Gravity
+from .themes import span_of
+
+TITLES = "Column", "Then", "Now", "Note"
+RANGES = "A range holds nine values in ten. The first rows are the columns that the model needs."
+MAX_BARS, MAX_LISTED = 12, 300
+_TAIL, _N_RANGES = 0.05, 5
+_IF_NEW = "This is a test only if the model was learned without these rows."
+
+
+class Bars(NamedTuple):
+    """For each label a pair of values, then and now. Means of `unlike` columns share no scale."""
+
+    title: str
+    labels: list[str]
+    values: np.ndarray
+    are_shares: bool = False
+    unlike: bool = False
+
+
+def what_happened(applied: Applied) -> str:
+    """One sentence on the rows, and one on the column that changed most, if any did."""
+    result, n_rows = applied.result, len(applied.annotated)
+    done, values = "were checked", applied.answers[UNUSUAL]
+    if applied.guesses is not None and result.focus:
+        done, values = f"got a probable {quoted(result.focus.name)}", applied.guesses
+    elif result.scores:
+        done = "were scored"
+        values = np.fmax.reduce([applied.answers[score.name] for score in result.scores])
+    elif result.dropped:
+        done = f"had {counted(len(result.dropped), 'dropped feature')} rebuilt"
+        values = applied.answers[PROBABLE.format(result.dropped[0].name)]
+    elif len(result.group_names) > 1:
+        done, values = "were placed in their groups", applied.answers[CLUSTER]
+    n_done = int(np.isfinite(values).sum())
+    n_unusual = int((applied.answers[UNUSUAL][np.isfinite(values)] == 1).sum())
+    rows = counted(n_rows, "row") if n_done == n_rows else f"{n_done:,} of {counted(n_rows, 'row')}"
+    if n_rows == 1:
+        done = done.replace("were", "was").replace("their groups", "its group")
+    unusual = f", and {n_unusual or 'none'} of them {'are' if n_unusual > 1 else 'is'} unusual"
+    if n_done < 2:
+        unusual = f", and it is {'not ' * (not n_unusual)}unusual" if n_done else ""
+    worst = max(applied.changes, key=lambda change: change.gravity)
+    return f"{rows} {done}{unusual}." + f" {worst.sentence}" * (worst.gravity >= Gravity.NOTABLE)
+
+
+def how_right(applied: Applied) -> str:
+    """The model's own figure, if the table has the truth."""
+    found, alphas = applied.validations, np.array(applied.alphas)
+    if applied.result.focus and found:
+        own, name = found[0], quoted(found[0].column.name)
+        rows = f"{name} is known in {counted(own.n_rows, 'row')} here."
+        if own.column.classes:
+            right = f"{own.share:.0%} of them, if each class counts alike"
+            return f"{rows} The model tells it in {right}. {_IF_NEW}"
+        explained = f"explains {own.share:.0%} of its variation, and " * (own.share >= 0)
+        return f"{rows} The model {explained}is usually off by {figure(own.error)}. {_IF_NEW}"
+    if shares := [own.share for own in found if own.share >= 0]:
+        which = f"{len(shares):,} of the dropped features"
+        recovered = f"recovers {np.mean(shares):.0%} of {'them' if len(shares) > 1 else 'it'}"
+        return f"This table has {which}, and the model {recovered}. {_IF_NEW}"
+    if np.isfinite(alphas).any() and len(applied.annotated) >= _FEWEST_FOR_ALPHA:
+        return f"In this table, alpha is {span_of(alphas[np.isfinite(alphas)])}."
+    return ""
+
+
+_FEWEST_FOR_ALPHA = 20
+
+
+def notices(applied: Applied) -> Iterator[Notice]:
+    changed = sorted((c for c in applied.changes if c.gravity), key=lambda c: -c.gravity)
+    for gravity in sorted({change.gravity for change in changed}, reverse=True):
+        first, *others = (change for change in changed if change.gravity == gravity)
+        more = [first.cure, *(change.sentence for change in others[:MAX_BARS])]
+        what = first.sentence + " Do not rely on the answers." * (gravity == Gravity.GRAVE)
+        yield Notice(
+            "warning" if gravity > Gravity.SLIGHT else "information", what, "\n".join(more)
+        )
+
+
+def column_cells(applied: Applied) -> list[tuple[str, ...]]:
+    """The needed columns, those that changed first, and then the rebuilt ones that are here."""
+    changes = sorted(applied.changes, key=lambda change: -change.gravity)
+    rows = [
+        (c.column.name, _held(c.column, c.column.seen), _held(c.column, c.now), c.finding)
+        for c in changes
+    ]
+    for own in applied.validations[:MAX_LISTED] if applied.result.dropped else ():
+        now = Seen.of(own.column.read(applied.annotated), bool(own.column.recoding.answers))
+        held = _held(own.column, own.column.seen), _held(own.column, now)
+        rows.append((own.column.name, *held, _rebuilt(own)))
+    return [*rows]
+
+
+def _held(column: Column, seen: Seen) -> str:
+    if not len(seen.values):
+        return "blank" if seen.gaps else ""
+    if column.recoding.kind == ReadAs.NUMBERS:
+        text = column.variable.str_val if column.variable.is_time else figure
+        return " to ".join(dict.fromkeys(map(text, seen.span(_TAIL))))
+    commonest = column.recoding.answers.get(seen.commonest, figure(seen.commonest))
+    return f"{commonest} ({seen.shares.max():.0%})" if seen.n_known else f"mostly {commonest}"
+
+
+def _rebuilt(own: Validation) -> str:
+    if own.column.classes:
+        return f"dropped; rebuilt right in {own.share:.0%}"
+    recovered = f"{own.share:.0%} recovered, and " * (own.share >= 0)
+    return f"dropped; {recovered}usually off by {figure(own.error)}"
+
+
+def bars(applied: Applied) -> Bars:
+    result, answers = applied.result, applied.answers
+    if result.guess and result.focus and applied.guesses is not None:
+        title, classes = PROBABLE.format(result.focus.name), result.focus.classes
+        if classes:
+            return _shares(title, classes, result.guess.told, applied.guesses)
+        return _ranges(title, result.guess.told, applied.guesses)
+    if result.scores:
+        means = [(own.told.mean, Seen.of(answers[own.name]).mean) for own in result.scores]
+        return Bars("Mean scores", [own.name for own in result.scores], np.array(means))
+    if columns := [column for column in result.dropped if not column.classes][:MAX_BARS]:
+        means = [(c.seen.mean, Seen.of(answers[PROBABLE.format(c.name)]).mean) for c in columns]
+        names = [column.name for column in columns]
+        return Bars("Means of the rebuilt features", names, np.array(means), unlike=True)
+    assert result.groups
+    return _shares(
+        "Groups", dict(enumerate(result.group_names)), result.groups.told, answers[CLUSTER]
+    )
+
+
+def _shares(title: str, classes: dict[float, str], then: Seen, now: np.ndarray) -> Bars:
+    codes = np.array([*classes])
+    pairs = [_between(seen, codes - 0.5, codes + 0.5) for seen in (then, Seen.of(now, True))]
+    shown = np.sort(np.argsort(-np.fmax(*pairs), kind="stable")[:MAX_BARS])
+    return Bars(title, [classes[code] for code in codes[shown]], np.transpose(pairs)[shown], True)
+
+
+def _ranges(title: str, then: Seen, now: np.ndarray) -> Bars:
+    """Each held about as many rows at first."""
+    basis = then if then.n_known else Seen.of(now)
+    places = basis.shares.cumsum().searchsorted(np.arange(1, _N_RANGES) / _N_RANGES - 1e-9)
+    cuts = np.unique(basis.values[places]) if basis.n_known else np.zeros(1)
+    lows, highs, known = np.r_[-np.inf, cuts], np.r_[cuts, np.inf], np.sort(now[np.isfinite(now)])
+    counts = known.searchsorted(highs, "right") - known.searchsorted(lows, "right")
+    shares = np.c_[_between(then, lows, highs), counts / (len(known) or np.nan)]
+    labels = [
+        f"up to {figure(cuts[0])}",
+        *map("{} to {}".format, *([*map(figure, own)] for own in (cuts[:-1], cuts[1:]))),
+    ]
+    return Bars(title, [*labels, f"over {figure(cuts[-1])}"], shares, True)
+
+
+def _between(seen: Seen, lows: np.ndarray, highs: np.ndarray) -> np.ndarray:
+    return seen.up_to(highs) - seen.up_to(lows) if seen.n_known else np.full(len(lows), np.nan)
