@@ -8,7 +8,8 @@ import pytest
 
 PACKAGE = "orangecontrib.jgefw"
 SOURCE = Path(__file__).parents[1] / "orangecontrib" / "jgefw"
-LAYERS = [
+ARRAYS = [
+    "tuning progress process_state stored",
     "linalg",
     "solver",
     "preparation",
@@ -17,37 +18,71 @@ LAYERS = [
     "explanation",
     "methods",
     "evaluation",
+    "__init__",
+]
+TABLES = [
+    "tables.names tables.notices tables.any_table",
+    "tables.recipe",
     "tables.reading",
     "tables.result",
     "tables.text",
-    "widgets",
+    "tables.steps tables.comparison tables.refitting",
+    "tables.__init__",
+    "upgrades printing",
+    "__main__ tutorials",
 ]
+WINDOWS = ["widgets.common", "widgets.selector", "widgets"]
+LAYERS = [layer.split() for layer in ARRAYS + TABLES + WINDOWS]
 ORANGE = {"Orange", "orangecanvas", "orangewidget"}
 GUI = {"AnyQt", "pyqtgraph", "orangewidget", "Orange.widgets"}
 BINDINGS = {"PyQt5", "PyQt6", "PySide2", "PySide6"}
+MODULES = [
+    ".".join(path.relative_to(SOURCE).with_suffix("").parts) for path in SOURCE.rglob("*.py")
+]
 
 
-def imports_of(layer):
-    """The full name of everything that the layer imports, at any depth of its code."""
-    names = set()
-    for path in SOURCE.joinpath(*layer.split(".")).rglob("*.py"):
-        package = ".".join([PACKAGE, *path.parent.relative_to(SOURCE).parts])
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.Import):
-                names |= {alias.name for alias in node.names}
-            elif isinstance(node, ast.ImportFrom):
-                module = resolve_name("." * node.level + (node.module or ""), package)
-                names |= {f"{module}.{alias.name}" for alias in node.names}
-    return names
+def is_within(name, parents):
+    return any(f"{name}.".startswith(f"{parent}.") for parent in parents)
 
 
-@pytest.mark.parametrize("layer", LAYERS)
-def test_imports_point_downwards(layer):
-    forbidden = {f"{PACKAGE}.{above}" for above in LAYERS[LAYERS.index(layer) + 1 :]} | BINDINGS
-    forbidden |= {"widgets": set(), "tables": GUI}.get(layer.split(".")[0], GUI | ORANGE)
-    names = imports_of(layer)
-    assert any(name.startswith(f"{PACKAGE}.{layer}.") for name in names)
-    assert [n for n in names for banned in forbidden if f"{n}.".startswith(f"{banned}.")] == []
+def layer_of(name):
+    """A name that a package exports belongs to its `__init__`. A module in no layer is an error."""
+    if not any(is_within(name, [module.removesuffix(".__init__")]) for module in MODULES):
+        name = "__init__"
+    elif name.count(".") == 1 and name.startswith("tables.") and name not in MODULES:
+        name = name if (SOURCE / name.replace(".", "/")).is_dir() else "tables.__init__"
+    return next(place for place, layer in enumerate(LAYERS) if is_within(name, layer))
+
+
+def imports_of(module):
+    """The full name of everything that it imports, at any depth of its code."""
+    path = SOURCE.joinpath(*module.split(".")).with_suffix(".py")
+    package = f"{PACKAGE}.{module}".rpartition(".")[0]
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            source = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{source}.{alias.name}" for alias in node.names)
+
+
+def test_every_module_imports_only_from_its_own_layer_and_those_below():
+    assert len(MODULES) > 100
+    wrong = []
+    for module in MODULES:
+        place = layer_of(module)
+        banned = BINDINGS | (GUI if place < len(ARRAYS + TABLES) else set())
+        banned |= ORANGE if place < len(ARRAYS) else set()
+        for name in imports_of(module):
+            is_ours = is_within(name, [PACKAGE])
+            if is_within(name, banned) or (is_ours and layer_of(name[len(PACKAGE) + 1 :]) > place):
+                wrong.append((module, name))
+    assert wrong == []
+
+
+@pytest.mark.parametrize("name", [name for layer in LAYERS for name in layer])
+def test_every_layer_exists(name):
+    assert any(is_within(module, [name]) for module in MODULES)
 
 
 def test_importing_the_selector_loads_neither_qt_nor_orange():
