@@ -18,7 +18,7 @@ class BuildWithHelp(build_py):
 
 setup(
     name="Orange3-JGEFW",
-    version="0.3.0",
+    version="0.4.0",
     # For whoever publishes to fill in: see "Releasing" in doc/contributing.md.
     author="",
     url="",
