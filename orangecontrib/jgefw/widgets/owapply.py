@@ -134,7 +134,7 @@ class OWApply(Window, BackgroundMixin):
         if applied is None:
             self.heading.say("Applying the model..." if self.task else self._what_is_missing(), "")
             return
-        worst = max(applied.changes, key=lambda change: change.gravity)
+        worst = applied.changes[0]
         is_grave = worst.gravity == Gravity.GRAVE
         more = f"Do not rely on the answers. {worst.cure}" if is_grave else ""
         more = f"{more} {then_and_now.how_right(applied)}".strip()

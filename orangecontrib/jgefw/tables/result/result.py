@@ -64,8 +64,9 @@ class Result(Stored):
     __call__ = apply
 
     def check(self, table: Table) -> list[Change]:
-        """What is true of the table, for each column that is needed. It changes no answer."""
-        return [find_change(column, table, len(self.needed)) for column in self.needed]
+        """What is true of the table, for each needed column, the gravest first."""
+        changes = (find_change(column, table, len(self.needed)) for column in self.needed)
+        return sorted(changes, key=lambda change: -change.gravity)
 
     def columns(self, answers: dict[str, np.ndarray], domain: Domain) -> dict[Variable, np.ndarray]:
         return {

@@ -15,20 +15,22 @@ from ..result.changes import Gravity
 from .themes import span_of
 
 TITLES = "Column", "Then", "Now", "Note"
-RANGES = "A range holds nine values in ten. The first rows are the columns that the model needs."
+RANGES = "A range holds nine values in ten."
 MAX_BARS, MAX_LISTED = 12, 300
 _TAIL, _N_RANGES = 0.05, 5
+_SAME = "no change found"
+_FEWEST_FOR_ALPHA = 20
 _IF_NEW = "This is a test only if the model was learned without these rows."
 
 
 class Bars(NamedTuple):
-    """For each label a pair of values, then and now. Means of `unlike` columns share no scale."""
+    """For each label a pair of values, then and now. It is drawn against its entry in `sizes`."""
 
     title: str
     labels: list[str]
     values: np.ndarray
     are_shares: bool = False
-    unlike: bool = False
+    sizes: np.ndarray | float = 0
 
 
 def what_happened(applied: Applied) -> str:
@@ -53,8 +55,14 @@ def what_happened(applied: Applied) -> str:
     unusual = f", and {n_unusual or 'none'} of them {'are' if n_unusual > 1 else 'is'} unusual"
     if n_done < 2:
         unusual = f", and it is {'not ' * (not n_unusual)}unusual" if n_done else ""
-    worst = max(applied.changes, key=lambda change: change.gravity)
-    return f"{rows} {done}{unusual}." + f" {worst.sentence}" * (worst.gravity >= Gravity.NOTABLE)
+    sentences = [f"{rows} {done}{unusual}."]
+    if changed := [change for change in applied.changes if change.gravity >= Gravity.NOTABLE]:
+        sentences.append(changed[0].sentence)
+    if n_more := len(changed[1:]):
+        sentences.append(
+            f"{counted(n_more, 'more column')} {'have' if n_more > 1 else 'has'} a note."
+        )
+    return " ".join(sentences)
 
 
 def how_right(applied: Applied) -> str:
@@ -77,11 +85,8 @@ def how_right(applied: Applied) -> str:
     return ""
 
 
-_FEWEST_FOR_ALPHA = 20
-
-
 def notices(applied: Applied) -> Iterator[Notice]:
-    changed = sorted((c for c in applied.changes if c.gravity), key=lambda c: -c.gravity)
+    changed = [change for change in applied.changes if change.gravity]
     for gravity in sorted({change.gravity for change in changed}, reverse=True):
         first, *others = (change for change in changed if change.gravity == gravity)
         more = [first.cure, *(change.sentence for change in others[:MAX_BARS])]
@@ -93,16 +98,15 @@ def notices(applied: Applied) -> Iterator[Notice]:
 
 def column_cells(applied: Applied) -> list[tuple[str, ...]]:
     """The needed columns, those that changed first, and then the rebuilt ones that are here."""
-    changes = sorted(applied.changes, key=lambda change: -change.gravity)
-    rows = [
-        (c.column.name, _held(c.column, c.column.seen), _held(c.column, c.now), c.finding)
-        for c in changes
+    rows: list[tuple[str, ...]] = [
+        (c.column.name, _held(c.column, c.column.seen), _held(c.column, c.now), c.finding or _SAME)
+        for c in applied.changes
     ]
     for own in applied.validations[:MAX_LISTED] if applied.result.dropped else ():
         now = Seen.of(own.column.read(applied.annotated), bool(own.column.recoding.answers))
         held = _held(own.column, own.column.seen), _held(own.column, now)
         rows.append((own.column.name, *held, _rebuilt(own)))
-    return [*rows]
+    return rows
 
 
 def _held(column: Column, seen: Seen) -> str:
@@ -135,7 +139,9 @@ def bars(applied: Applied) -> Bars:
     if columns := [column for column in result.dropped if not column.classes][:MAX_BARS]:
         means = [(c.seen.mean, Seen.of(answers[PROBABLE.format(c.name)]).mean) for c in columns]
         names = [column.name for column in columns]
-        return Bars("Means of the rebuilt features", names, np.array(means), unlike=True)
+        sizes = np.abs([column.seen.span(_TAIL) for column in columns]).max(axis=1, keepdims=True)
+        sizes = np.fmax(sizes, np.abs(means).max(axis=1, keepdims=True))
+        return Bars("Rebuilt means", names, np.array(means), sizes=sizes)
     assert result.groups
     return _shares(
         "Groups", dict(enumerate(result.group_names)), result.groups.told, answers[CLUSTER]

@@ -35,9 +35,11 @@ class BarPairs(Plot):
         colors = self.text_color(90), self.color()
         key = '<font color="{}">\N{BLACK SQUARE}</font> {}'
         keys = key.format("#999", "then"), key.format(colors[1].name(), "now")
-        title = f"{escape(shortened(bars.title))} &nbsp; {' &nbsp; '.join(keys)}"
-        self.plotItem.setTitle(title, color=self.text_color())
-        sizes = np.nan_to_num(abs(bars.values)).max(axis=1 if bars.unlike else None, keepdims=True)
+        title = f"{escape(shortened(bars.title, _LABEL))}<br>{' &nbsp; '.join(keys)}"
+        self.plotItem.setTitle(title, color=self.text_color(), size=f"{self.font().pointSize()}pt")
+        self.plotItem.titleLabel.setMaximumHeight(height := 3 * self.fontMetrics().height())
+        self.plotItem.layout.setRowFixedHeight(0, height)
+        sizes = bars.sizes if np.any(bars.sizes) else np.nan_to_num(abs(bars.values)).max()
         lengths = np.nan_to_num(bars.values / np.where(sizes > 0, sizes, 1))
         for side, color in enumerate(colors):
             y = np.arange(len(lengths)) + (side - 0.5) * _THICKNESS
