@@ -10,6 +10,7 @@ from .example_data import FOLDER
 from .ows import Example, half_screen
 
 JGEFW = "orangecontrib.jgefw.widgets.owjgefw.OWJGEFW"
+APPLY = "orangecontrib.jgefw.widgets.owapply.OWApply"
 COMPARE = "orangecontrib.jgefw.widgets.owcompare.OWCompare"
 STEPS = "orangecontrib.jgefw.widgets.owsteps.OWSteps"
 DATA_TABLE = "Orange.widgets.data.owtable.OWTable"
@@ -17,10 +18,8 @@ RANDOMIZE = "Orange.widgets.data.owrandomize.OWRandomize"
 PCA = "Orange.widgets.unsupervised.owpca.OWPCA"
 SCATTER_PLOT = "Orange.widgets.visualize.owscatterplot.OWScatterPlot"
 TEST_AND_SCORE = "Orange.widgets.evaluate.owtestandscore.OWTestAndScore"
-PREDICTIONS = "Orange.widgets.evaluate.owpredictions.OWPredictions"
 NOMOGRAM = "Orange.widgets.visualize.ownomogram.OWNomogram"
 SAVE_MODEL = "Orange.widgets.model.owsavemodel.OWSaveModel"
-APPLY_DOMAIN = "Orange.widgets.data.owtransform.OWTransform"
 MERGE_DATA = "Orange.widgets.data.owmergedata.OWMergeData"
 KNN = "Orange.widgets.model.owknn.OWKNNLearner"
 
@@ -79,17 +78,19 @@ def segments() -> Example:
     example.add("Save Model", SAVE_MODEL, (430, 60))
     example.add("Nomogram", NOMOGRAM, (430, 165))
     example.add_file("Next month", "generated-customers-next-month.tab", (70, 300))
-    example.add("Predictions", PREDICTIONS, (430, 300))
+    example.add("Apply JGEFW", APPLY, (430, 300))
+    example.add("Segments", DATA_TABLE, (590, 300))
     example.link("This month", "JGEFW")
     example.link("JGEFW", "Save Model", "model", "model")
     example.link("JGEFW", "Nomogram", "model", "classifier")
-    example.link("JGEFW", "Predictions", "model", "predictors")
-    example.link("Next month", "Predictions")
+    example.link("JGEFW", "Apply JGEFW", "model", "model")
+    example.link("Next month", "Apply JGEFW")
+    example.link("Apply JGEFW", "Segments", "annotated_data")
     example.note("Open the Groups tab, and double-click a group to name it.", (100, 20), 220)
     example.arrow((226, 70), (229, 115))
     example.note("New customers, with the kept fields alone.", (5, 385), 180)
     example.arrow((70, 385), (70, 360))
-    example.note("Each gets a segment. Load Model can stand in for JGEFW here.", (290, 385), 250)
+    example.note("Has the table changed? Load Model can stand in for JGEFW here.", (290, 385), 270)
     example.arrow((430, 385), (430, 360))
     return example
 
@@ -156,20 +157,20 @@ def questionnaire() -> Example:
         "Shorten a Questionnaire",
         "A staff survey has 22 statements, and next year's should be much shorter. JGEFW sorts "
         "the statements into themes, keeps three of each, and says how sound the short scales are. "
-        "Apply Domain then works out the scores of next year's respondents.",
+        "Apply JGEFW then works out the scores of next year's respondents.",
         f"{GENERATED} No real people gave these answers.",
     )
     example.add_file("File", "generated-staff-survey.tab", (90, 170))
     example.add("JGEFW", JGEFW, (270, 170), **following(count="themes", n_per_theme=3))
     example.add("Short form", DATA_TABLE, (470, 170))
     example.add_file("Next year", "generated-staff-survey-next-year.tab", (90, 310))
-    example.add("Apply Domain", APPLY_DOMAIN, (400, 310))
+    example.add("Apply JGEFW", APPLY, (400, 310))
     example.add("Scores", DATA_TABLE, (560, 310))
     example.link("File", "JGEFW")
     example.link("JGEFW", "Short form", "reduced_data")
-    example.link("JGEFW", "Apply Domain", "annotated_data", "template_data")
-    example.link("Next year", "Apply Domain")
-    example.link("Apply Domain", "Scores", "transformed_data")
+    example.link("JGEFW", "Apply JGEFW", "model", "model")
+    example.link("Next year", "Apply JGEFW")
+    example.link("Apply JGEFW", "Scores", "annotated_data")
     example.note("Answers of 400 made-up people, from 1 (disagree) to 5.", (0, 42), 170)
     example.arrow((80, 100), (86, 135))
     example.note("Open the Themes tab to name the scales, or to move an item.", (180, 42), 200)
@@ -183,11 +184,21 @@ def questionnaire() -> Example:
     return example
 
 
+def _next_months_wines(example: Example, selector: str, y: int) -> None:
+    example.add_file("Next month", "wine-next-month.tab", (90, y))
+    example.add("Apply JGEFW", APPLY, (470, y))
+    example.add("New wines", DATA_TABLE, (630, y))
+    example.link(selector, "Apply JGEFW", "model", "model")
+    example.link("Next month", "Apply JGEFW")
+    example.link("Apply JGEFW", "New wines", "annotated_data")
+
+
 def summary() -> Example:
     example = Example(
         "Summarize a Table",
         "A dashboard has room for four of the 13 measurements of a wine. Under Aim, Summarize the "
-        "table keeps those from which the others are best recovered.",
+        "table keeps those from which the others are best recovered. Apply JGEFW then rebuilds "
+        "the others for next month's wines, and says how well that went.",
         WINE_CREDIT,
     )
     example.add_file("File", "wine-this-month.tab", (90, 170))
@@ -195,15 +206,16 @@ def summary() -> Example:
     example.add("Dashboard", DATA_TABLE, (470, 170))
     example.link("File", "JGEFW")
     example.link("JGEFW", "Dashboard", "reduced_data")
+    _next_months_wines(example, "JGEFW", 400)
     example.note("Thirteen measurements of 154 wines.", (10, 60), 290)
     example.arrow((80, 95), (86, 135))
     example.note(
         "The first line says how much the four recover, and the notes what each stands for. "
         "Change Aim to Find structure, and compare.",
-        (110, 285),
-        370,
+        (0, 265),
+        270,
     )
-    example.arrow((270, 285), (270, 237))
+    example.arrow((225, 262), (250, 232))
     example.note("The four measurements, with their values.", (385, 42), 190)
     example.arrow((476, 95), (472, 135))
     return example
@@ -234,6 +246,27 @@ def focus() -> Example:
     example.arrow((270, 285), (270, 237))
     example.note("The best two, colored by the truth, which JGEFW did not see.", (375, 42), 220)
     example.arrow((476, 95), (472, 135))
+    return example
+
+
+def panel_next_month() -> Example:
+    example = Example(
+        "Test a Panel on Next Month's Rows",
+        "JGEFW chooses a few measurements that tell this month's cultivars. Apply JGEFW uses that "
+        "model on next month's wines. Their cultivar is known too, so it says how right the model "
+        "is on wines that it never saw.",
+        WINE_CREDIT,
+    )
+    example.add_file("This month", "wine-this-month.tab", (90, 150))
+    example.add("JGEFW", JGEFW, (270, 150), **following(aim="focus", focus_on=["cultivar"]))
+    example.add("Save Model", SAVE_MODEL, (470, 150))
+    example.link("This month", "JGEFW")
+    example.link("JGEFW", "Save Model", "model", "model")
+    _next_months_wines(example, "JGEFW", 300)
+    example.note("Save the model, and open it next month with Load Model.", (360, 35), 230)
+    example.arrow((470, 85), (470, 115))
+    example.note("Open it to see the figure, and whether the table has changed.", (340, 390), 260)
+    example.arrow((470, 390), (470, 360))
     return example
 
 
@@ -468,6 +501,7 @@ EXAMPLES = {
     "15-shorten-questionnaire.ows": questionnaire,
     "16-summarize-a-table.ows": summary,
     "17-focus-on-a-column.ows": focus,
+    "18-test-a-panel.ows": panel_next_month,
     "20-watch-it-learn.ows": steps,
     "30-shuffled-data.ows": shuffled_data,
     "35-adjust-for-batch.ows": batch,

@@ -101,6 +101,8 @@ class Photographer(OMain):
             widget.results.tabs.setCurrentIndex(tab)
             QTest.qWait(1000)
             _save(widget.grab(), PICTURES / f"{name}.png")
+        widget = self._open("12-segment-customers.ows", "Apply JGEFW")
+        _save(widget.grab(), PICTURES / "apply-jgefw.png")
 
     def _take_reading(self) -> None:
         widget = self._open("10-select-features.ows", "JGEFW")

@@ -189,7 +189,7 @@ def test_an_editable_install_makes_the_help_in_the_checkout(tmp_path):
 
 
 def test_orange_finds_the_widgets_with_their_icons_and_help(found, python):
-    assert set(found["widgets"]) == {"JGEFW", "JGEFW Steps", "Compare Selectors"}
+    assert set(found["widgets"]) == {"JGEFW", "Apply JGEFW", "JGEFW Steps", "Compare Selectors"}
     assert is_installed(found["icon"], python)
     for name, widget in found["widgets"].items():
         assert is_installed(widget["icon"], python) and is_installed(widget["help"], python)

@@ -41,7 +41,7 @@ def test_the_short_form_has_three_statements_on_each_topic_and_scores_next_years
     with Workflow.example("15-shorten-questionnaire.ows") as workflow:
         kept = set(names_of(workflow.received("Short form", "Data").domain.attributes))
         assert [len(kept & set(statements)) for statements in TOPICS] == [3, 3, 3, 3, 0]
-        scores = workflow.received("Scores", "Data").metas[:, 1:].astype(float)
+        scores = workflow.received("Scores", "Data").metas[:, 1:-1].astype(float)
         assert scores.shape == (24, 4) and 1 <= scores.min() < scores.max() <= 5
 
 
@@ -104,12 +104,24 @@ def test_the_frozen_choice_reaches_next_months_file():
 @in_canvas
 def test_next_months_customers_have_the_kept_fields_alone_and_get_a_segment():
     with Workflow.example("12-segment-customers.ows") as workflow:
-        new = workflow.received("Predictions", "Data")
-        model = workflow.received("Predictions", "Predictors")
+        new = workflow.received("Apply JGEFW", "Data")
+        model = workflow.received("Apply JGEFW", "Model")
         assert set(names_of(new.domain.attributes)) == set(
             names_of(model.original_domain.attributes)
         )
-        assert set(model(new)) == {0, 1, 2, 3}
+        assert set(workflow.received("Segments", "Data").get_column("Cluster")) == {0, 1, 2, 3}
+
+
+@in_canvas
+def test_the_summary_and_the_panel_are_tested_on_next_months_wines():
+    for file, added, said in (
+        ("16-summarize-a-table.ows", 9, "has 9 of the dropped features"),
+        ("18-test-a-panel.ows", 1, '"cultivar" is known in 24 rows here'),
+    ):
+        with Workflow.example(file) as workflow:
+            metas = names_of(workflow.received("New wines", "Data").domain.metas)
+            assert sum(name.startswith("Probable") for name in metas) == added
+            assert said in workflow.widget("Apply JGEFW").heading.verdict.text()
 
 
 @in_canvas

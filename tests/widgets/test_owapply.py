@@ -11,7 +11,6 @@ from orangewidget.tests.utils import excepthook_catch
 
 from orangecontrib.jgefw.tables.result.applied import Applied
 from orangecontrib.jgefw.widgets.owapply import OWApply
-from orangecontrib.jgefw.widgets.owjgefw import OWJGEFW
 from tests.tables.later import JOBS, customers, edited, learned, month, only
 from tests.widgets.jgefw_case import PATIENCE
 from tests.workflow_driver import Workflow, in_canvas
@@ -120,10 +119,7 @@ class TestApply(base.WidgetTest):
 
 @in_canvas
 def test_a_link_from_jgefw_carries_the_model():
-    example = Path(OWJGEFW.__module__.replace(".", "/")).parents[1] / "tutorials"
-    with Workflow.load(
-        Path(__file__).parents[2] / example / "12-segment-customers.ows"
-    ) as workflow:
+    with Workflow.example("12-segment-customers.ows") as workflow:
         nodes = {node.title: node for node in workflow.scheme.nodes}
         for link in workflow.scheme.find_links(sink_node=nodes["Apply JGEFW"]):
             workflow.scheme.remove_link(link)
