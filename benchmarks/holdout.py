@@ -14,7 +14,7 @@ from orangecontrib.jgefw.methods.jgefw import steered_fit
 from orangecontrib.jgefw.progress import SILENT
 from orangecontrib.jgefw.ranking.focus import Focus
 from orangecontrib.jgefw.ranking.steering import Steering
-from orangecontrib.jgefw.tables.steps import N_HALVES
+from orangecontrib.jgefw.tables.result.analysis import N_HALVES
 from orangecontrib.jgefw.tables.text.trust import STAYS_TOGETHER
 
 from .corpus_run import corpus_parser, over_corpus, report

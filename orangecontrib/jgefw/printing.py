@@ -16,7 +16,7 @@ from .tables.result.analysis import Analysis
 from .tables.steps import analyze
 from .tables.text import summary
 from .tables.text.asking import rows_to_check
-from .tables.text.features import Features, shared_lines
+from .tables.text.features import feature_cells, shared_lines
 from .tables.text.headline import headline
 from .tables.text.messages import messages
 from .tables.text.source import stem_lines, unscored
@@ -76,11 +76,11 @@ def _print_features(analysis: Analysis) -> None:
         _say(rows)
     _say()
     _say(f"{'Rank':>6}   {'Feature':{width}}  Score  Stability  Theme  Note")
-    for j, cells in zip(order, Features.of(analysis).cells(order), strict=True):
+    for j, cells in zip(order, feature_cells(analysis, order), strict=True):
         rank, name, score, stable, theme, note = cells
         line = f"{rank:>6} {'*' if j in kept else ' '} {_visible(name):{width}}  {score:5}"
         _say(f"{line}  {stable:>9}  {theme:>5}  {note}".rstrip())
-    for line in stem_lines(analysis.columns) + shared_lines(analysis):
+    for line in [*stem_lines(analysis.columns), *shared_lines(analysis.columns).values()]:
         _say(line)
     if others := unscored(analysis.columns, but=(feature.name for feature in analysis.variables)):
         _say(f"Not scored: {others}.")

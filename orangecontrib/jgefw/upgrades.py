@@ -64,7 +64,7 @@ class Nearest(Predictor):
 
     def __call__(self, table: Table) -> np.ndarray:
         otherwise = self.rule(table) if self.rule else np.full(len(table), np.nan)
-        if any(column.find(table.domain) is None for column in self.schema.part(self.shaping)):
+        if any(not column.is_in(table.domain) for column in self.schema.part(self.shaping)):
             return otherwise
         X = self.schema.read(table).astype(float)
         cells = X.data if sp.issparse(X) else X
@@ -118,7 +118,7 @@ def _column(old: Fields) -> Column:
 
 def _read(variable: Variable, recoding: Recoding | None) -> Column:
     is_ticked = recoding is not None and recoding.kind == ReadAs.TICKS
-    return Column.of(variable, tick_box(variable) if is_ticked else recoding)
+    return Column.of(variable, tick_box(getattr(variable, "values", ())) if is_ticked else recoding)
 
 
 def _is_own(old: Fields) -> bool:
@@ -170,4 +170,5 @@ def _result_of_model(rule: Rule, target: Variable) -> Result:
     result = Result(usual=Usual(rule.schema, rule.n_usual, cloud))
     if isinstance(target.compute_value, Derived) and target.compute_value.answer == CLUSTER:
         return replace(result, groups=rule, group_names=target.values)
-    return replace(result, focus=Column.of(target), guess=rule)
+    n_classes = 0 if rule.linear.classes is None else len(rule.linear.classes)
+    return replace(result, focus=Column.of(target), guess=rule, shares=(1.0,) * n_classes)

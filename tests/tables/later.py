@@ -75,7 +75,9 @@ def without(data, *names):
 def edited(data, name, rows, values):
     data = data.copy()
     with data.unlocked():
-        data.get_column(name)[rows] = values
+        column = data.get_column(name, copy=True)
+        column[rows] = values
+        data.set_column(name, column)
     return data
 
 

@@ -4,8 +4,11 @@ import pickle
 
 import numpy as np
 import pytest
-from Orange.data import DiscreteVariable, Table
+from Orange.data import DiscreteVariable, Domain, Table, TimeVariable
 from Orange.data.table import DomainTransformationError
+from Orange.preprocess import Impute
+from Orange.preprocess.transformation import Lookup
+from Orange.projection import PCA
 from sklearn.metrics import balanced_accuracy_score, r2_score
 
 from orangecontrib.jgefw.explanation.unusual import Cloud
@@ -42,7 +45,7 @@ def test_rows_of_the_same_kind_draw_no_warning_and_one_in_a_hundred_is_unusual(j
     then, now = text.bars(applied).values.T
     np.testing.assert_allclose(now, then, atol=0.06, rtol=0.02)
     one = applied_to(model, only(later[:1], names_of(model.result.needed)))
-    assert text.what_happened(one).startswith("1 row ") and not text.how_right(one)
+    assert text.what_happened(one).startswith("1 row ") and "%" not in text.how_right(one)
 
 
 @pytest.mark.parametrize(
@@ -180,7 +183,7 @@ def test_a_summary_rebuilds_what_it_dropped_in_its_own_units(gaps):
     rebuilt = applied_to(model, only(later, names_of(model.result.needed))).annotated
     shares = [r2_score(later.get_column(n), rebuilt.get_column(f"Probable {n}")) for n in dropped]
     assert len(shares) == 4 and min(shares) > 0.95
-    assert f"recovers {np.mean(shares):.0%} of them" in text.how_right(applied_to(model, later))
+    assert f"recovers {np.mean(shares):.0%} on average" in text.how_right(applied_to(model, later))
     with pytest.raises(DomainTransformationError, match="Apply JGEFW"):
         model(later)
 
@@ -229,7 +232,9 @@ def test_a_model_of_coin_flips_is_validated_as_one():
         return data.add_column(DiscreteVariable("flip", "ht"), rng.integers(2, size=n), True)
 
     model, _ = learned("", flips(60, 0), Recipe(focus_on=("flip",), count=10))
-    assert applied_to(model, flips(2000, 1)).validations[0].share == pytest.approx(0.5, abs=0.04)
+    assert applied_to(model, flips(2000, 1)).validations["flip"].share == pytest.approx(
+        0.5, abs=0.04
+    )
 
 
 def test_a_table_of_noise_has_a_model_that_only_checks():
@@ -241,3 +246,86 @@ def test_a_table_of_noise_has_a_model_that_only_checks():
 def test_a_saved_model_does_not_grow_with_the_table_and_holds_no_row(job):
     small, large = (pickle.dumps(learned(job, month(job, n))[0]) for n in (300, 6000))
     assert len(large) < 1.15 * len(small) and b"P17" not in large
+
+
+def test_a_summary_holds_no_subjects_name():
+    patients = DiscreteVariable("ward", [f"patient {i}" for i in range(100)])
+    model, _ = learned("summary", customers().add_column(patients, np.arange(300) % 100))
+    assert model.result.dropped and b"patient" not in pickle.dumps(model)
+
+
+def test_impute_before_the_first_table_hides_no_unseen_answer(tmp_path):
+    model, _ = learned("", Impute()(customers(gaps=0.02)), Recipe(count=7))
+    header, *rows = rows_of(customers(seed=1))
+    reworded = [[*row[:6], f"plan {row[6]}", *row[7:]] for row in rows]
+    with pytest.raises(DomainTransformationError, match='"plan" has "plan '):
+        model(read_back(tmp_path, [header, *reworded]))
+
+
+def test_renamed_answers_are_read_under_their_old_names_and_their_new(tmp_path):
+    data = customers()
+    plan = DiscreteVariable(
+        "plan", ["one", "two", "three"], Lookup(data.domain["plan"], np.arange(3))
+    )
+    renamed = data.transform(Domain([*data.domain.attributes[:6], plan]))
+    model, annotated = learned("", renamed, Recipe(count=7))
+    for later in data, read_back(tmp_path, rows_of(renamed)):
+        applied = applied_to(model, later)
+        assert not warnings_of(applied)
+        np.testing.assert_array_equal(model(later, model.Probs), model(annotated, model.Probs))
+
+
+def test_principal_components_are_worked_out_or_read_but_not_made_up(tmp_path):
+    data = only(customers(), names_of(customers().domain.attributes[:6]))
+    components = PCA(n_components=3)(data)(data)
+    model, annotated = learned("", components, Recipe(count=2, n_groups=3))
+    for later in data, read_back(tmp_path, rows_of(components)):
+        np.testing.assert_array_equal(model(later), annotated.get_column("Cluster"))
+    with pytest.raises(DomainTransformationError, match='"PC." is absent'):
+        model(Table("iris"))
+
+
+def test_a_few_rows_are_not_said_to_be_unchanged_and_are_refused_in_another_unit():
+    (model, _), later = learned("number"), customers(4, 1)
+    assert {row[-1] for row in text.column_cells(applied_to(model, later))} == {
+        "too few values to judge"
+    }
+    with pytest.raises(DomainTransformationError, match="spend"):
+        model(edited(later, "spend", slice(None), 1000 * later.get_column("spend")))
+
+
+def test_the_figure_says_how_many_rows_got_no_answer():
+    (model, _), later = learned("classes"), customers(100, 1, 0.3)
+    n_told = np.isfinite(model(later)).sum()
+    said = text.how_right(applied_to(model, later))
+    assert n_told < 100 and f"known in 100 rows here, of which {n_told} got an answer" in said
+
+
+def test_a_blank_batch_and_a_dropped_feature_in_another_unit_are_named():
+    model, _ = learned("", data := batched(), Recipe(adjust_for=("site",), count=3))
+    later = edited(data, "site", [0, 1], np.nan)
+    assert '"site" is blank in 2 rows' in warnings_of(applied_to(model, later))
+    model, _ = learned("", sensors(400, 0), Recipe(aim="summary", count=2))
+    later, name = sensors(50, 1), model.result.dropped[0].name
+    later = edited(later, name, slice(None), 1000 * later.get_column(name))
+    assert f'"{name}" ' in (said := warnings_of(applied_to(model, later))) and "rely" not in said
+
+
+def test_close_numbers_and_dates_can_be_read():
+    data = customers()
+    data = edited(data, "worth", slice(None), 46 + data.get_column("worth") / 1e5)
+    assert len({*text.bars(applied_to(learned("number", data)[0], data)).labels}) == 5
+    day = TimeVariable("day", have_date=True)
+    data = data.add_column(day, 1.6e9 + 86_400 * 10 * data.X[:, 0].round(), to_metas=True)
+    applied = applied_to(learned("", data, Recipe(focus_on=("day",)))[0], data)
+    assert " days." in text.how_right(applied) and "2021-" in text.bars(applied).labels[0]
+
+
+def test_predictions_takes_the_same_rows_for_unusual_under_a_summary():
+    (model, _), later = learned("summary"), customers(20, 1)
+    name = next(column.name for column in model.result.dropped if not column.classes)
+    assert (
+        model(edited(later, name, 0, 99), model.Probs)[0].max()
+        < 0.34
+        < model(later, model.Probs)[0].max()
+    )

@@ -131,7 +131,7 @@ def test_a_second_header_row_is_no_answer(tmp_path):
         [f"Was {n} solved?" for n in "abcde"],
         *np.where(is_right, "Right", "Not so"),
     ]
-    scores = annotated_table(shortened(read_back(tmp_path, rows), 5)).metas[1:, -1]
+    scores = annotated_table(shortened(read_back(tmp_path, rows), 5)).metas[1:, -2]
     np.testing.assert_allclose(scores.astype(float), is_right.mean(axis=1))
 
 
@@ -143,7 +143,7 @@ def test_no_two_themes_have_one_name():
         assert len(set(titles)) == 3 and titles[0] == "Same"
     key = shortened(questionnaire(), own_themes=key.renamed(0, "Theme 4")).choice.key
     analysis = shortened(questionnaire(), own_themes=key.moved(["stray"], NEW_THEME))
-    assert len(annotated_table(analysis).domain.metas) == 5
+    assert len(annotated_table(analysis).domain.metas) == 6
 
 
 @pytest.mark.parametrize("answers", [("No", "Yes"), ("yes", "no"), ("Ja", "Nein"), ("0", "1")])
@@ -176,7 +176,7 @@ def test_turning_a_theme_mirrors_its_score_and_only_a_short_form_has_scores():
     turned = shortened(ratings(), own_themes=plain.choice.key.turned(0))
     scores = [annotated_table(own).get_column("Theme 1 score") for own in (plain, turned)]
     assert (sum(scores) == 6).all()
-    assert names_of(annotated_table(analyze(ratings())).domain.metas) == ["Cluster"]
+    assert names_of(annotated_table(analyze(ratings())).domain.metas) == ["Cluster", "Unusual"]
 
 
 def test_worded_answers_are_scored_in_a_new_file_of_the_kept_items(tmp_path):

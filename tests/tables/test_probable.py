@@ -63,8 +63,9 @@ def test_the_confidence_is_about_the_share_that_is_right(shift, least, most):
         kind = rng.integers(2, size=200)
         data = table_of(rng.normal(size=(200, 20)) + shift * np.outer(kind, np.arange(20) < 4))
         annotated = focused(knowing(data, kind, range(40)))[1][40:]
-        said.append(annotated.get_column("Confidence").mean())
-        right.append((annotated.get_column("Probable kind") == kind[40:]).mean())
+        usual = annotated.get_column("Unusual") == 0
+        said.append(annotated.get_column("Confidence")[usual].mean())
+        right.append((annotated.get_column("Probable kind") == kind[40:])[usual].mean())
     assert least < np.mean(said) < most and np.mean(said) == pytest.approx(np.mean(right), abs=0.08)
 
 
@@ -122,7 +123,7 @@ def test_the_confidence_in_a_rare_class_allows_for_its_rarity():
     kind = (np.arange(2500) % 16 == 0).astype(int)
     data = table_of(rng.normal(size=(2500, 6)) + np.outer(kind, [1, 1, 1, 0, 0, 0]))
     annotated = focused(knowing(data, kind, range(1000)))[1][1000:]
-    is_named = annotated.get_column("Probable kind") == 1
+    is_named = (annotated.get_column("Probable kind") == 1) & (annotated.get_column("Unusual") == 0)
     said, right = annotated.get_column("Confidence")[is_named].mean(), kind[1000:][is_named].mean()
     assert said == pytest.approx(right, abs=0.06) and right < 0.4
 

@@ -78,7 +78,7 @@ def test_the_model_and_the_scores_take_a_code_in_a_new_table_for_a_gap():
         new = data.transform(Domain([data.domain[j] for j in analysis.kept]))
         found.append(np.c_[model(new), new.transform(domain).metas].astype(float))
         lacking = new.transform(Domain(new.domain.attributes[1:])).transform(domain)
-        assert np.isnan(lacking.metas[:, 1:].astype(float)).all(axis=0).sum() == 1
+        assert np.isnan(lacking.metas[:, 1:-1].astype(float)).all(axis=0).sum() == 1
     np.testing.assert_allclose(*found)
 
 

@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+from copy import deepcopy
 
 import numpy as np
 import pytest
@@ -79,3 +80,10 @@ def test_a_mistaken_argument_fails_at_once(mistake):
 def test_an_unusable_table_is_a_value_error():
     with pytest.raises(ValueError, match="has 2 rows"):
         SelectJGEFW()(planted()[:2])
+
+
+@pytest.mark.parametrize("copied", [deepcopy, lambda own: pickle.loads(pickle.dumps(own))])
+def test_a_copy_keeps_its_marks(copied):
+    select = SelectJGEFW(n_features_to_select=2, always=["sepal width"], never=["petal length"])
+    kept = [own(Table("iris")).domain.attributes for own in (select, copied(select))]
+    assert kept[0] == kept[1] and kept[0][0].name == "sepal width"

@@ -149,7 +149,7 @@ def test_annotated_data_is_the_input_and_a_cluster(tmp_path):
     data, _ = spoilt(tmp_path, MEASURED, "<0.5")
     annotated = annotated_table(analyze(data))
     assert annotated.domain.attributes == data.domain.attributes
-    assert names_of(annotated.domain.metas) == ["x", "Cluster"]
+    assert names_of(annotated.domain.metas) == ["x", "Cluster", "Unusual"]
     again = data.transform(pickle.loads(pickle.dumps(annotated.domain)))
     np.testing.assert_array_equal(again.get_column("Cluster"), annotated.get_column("Cluster"))
 

@@ -20,7 +20,7 @@ MANUAL = (Path(__file__).parents[2] / "doc" / "tables.md").read_text(encoding="u
 # The words with which the manual's rows, or its sentence, on each rule begin.
 DESCRIBED_AS = {
     "given_readings": ["You can put the answers in order"],
-    "own_columns": ["| JGEFW's own guesses"],
+    "own_columns": ["| JGEFW's own columns"],
     "unsplit_cells": ["| Cells that were not split"],
     "extra_header_rows": ["| Extra header rows"],
     "constant_or_empty": ["Constant and empty features"],

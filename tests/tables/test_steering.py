@@ -86,7 +86,7 @@ def test_annotating_leaves_the_input_alone(has_sparse_metas):
     data.name, data.attributes = "batches", {"source": "lab"}
     annotated = annotated_table(analyze(data, Recipe(n_groups=2)))
     assert (annotated.name, annotated.attributes) == (data.name, data.attributes)
-    assert (data.metas.shape[1], len(data.domain.metas), annotated.metas.shape[1]) == (1, 1, 2)
+    assert (data.metas.shape[1], len(data.domain.metas), annotated.metas.shape[1]) == (1, 1, 3)
     np.testing.assert_equal(annotated.get_column("site"), data.get_column("site"))
     assert set(annotated.get_column("Cluster")) == {0, 1}
 

@@ -115,7 +115,7 @@ def test_next_months_customers_have_the_kept_fields_alone_and_get_a_segment():
 @in_canvas
 def test_the_summary_and_the_panel_are_tested_on_next_months_wines():
     for file, added, said in (
-        ("16-summarize-a-table.ows", 9, "has 9 of the dropped features"),
+        ("16-summarize-a-table.ows", 9, "9 of the dropped features can be tested"),
         ("18-test-a-panel.ows", 1, '"cultivar" is known in 24 rows here'),
     ):
         with Workflow.example(file) as workflow:

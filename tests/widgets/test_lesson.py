@@ -39,13 +39,13 @@ def shown(widget, column):
     rows = widget.results.model.rows
     return {
         variable.name: rows.text(j, Column[column])
-        for j, variable in enumerate(rows.features.variables)
+        for j, variable in enumerate(rows.analysis.variables)
     }
 
 
 def ticked(widget):
     rows = widget.results.model.rows
-    return {rows.features.variables[j].name for j in rows.chosen}
+    return {rows.analysis.variables[j].name for j in rows.chosen}
 
 
 def number_in(label, pattern):

@@ -109,7 +109,9 @@ class TestOutputs(jgefw_case.Case):
         for _ in range(2):
             self.send(data)
             data = self.output("annotated_data")
-        self.assertEqual(names_of(data.domain.metas), ["Cluster (1)", "Cluster (2)"])
+        self.assertEqual(
+            names_of(data.domain.metas), ["Cluster (1)", "Unusual", "Cluster (2)", "Unusual (1)"]
+        )
         self.assertEqual(
             list(self.output("scores").get_column("Feature")[:2]), ["Feature", "Score"]
         )

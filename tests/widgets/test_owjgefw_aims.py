@@ -83,7 +83,7 @@ class TestAims(jgefw_case.Case):
         for column, is_warned in ("noise 0", True), ("real 0", False):
             self.aim(FOCUS, column)
             self.assertEqual("Chance could explain" in self.told("Warning"), is_warned)
-            self.assertEqual(self.widget.results.alert.isHidden(), not is_warned)
+            self.assertEqual(self.widget.results.heading.alert.isHidden(), not is_warned)
             self.assertEqual("stable" in self.heading(), not is_warned)
 
     def test_a_frozen_choice_goes_on_when_next_months_table_has_no_known_rows(self):

@@ -34,7 +34,7 @@ class TestThemes(jgefw_case.Case):
         self.finish()
 
     def scores(self):
-        return names_of(self.output("annotated_data").domain.metas)[1:]
+        return names_of(self.output("annotated_data").domain.metas)[1:-1]
 
     def test_the_number_of_themes_needs_no_refit_and_reaches_the_preprocessor(self):
         with held("fit"):

@@ -11,7 +11,7 @@ _TAIL = 0.005
 _LEVELS = np.r_[np.linspace(0, 1, 101), _TAIL, 1 - _TAIL]
 _MOST_VALUES = 25
 # Fewer values say nothing of their table.
-_FEWEST, _FEWEST_FAR = 10, 3
+FEWEST, _FEWEST_FAR = 10, 3
 # Values are in another unit if this share lies a whole range beyond the old ones, or if they
 # shrank to this part of the range, and left it.
 _FAR_SHARE, _NARROW = 0.1, 1 / 8
@@ -59,7 +59,7 @@ class Seen(Stored):
 
     def has_moved(self, new: np.ndarray, n_tests: int) -> bool:
         """By the test of Kolmogorov and Smirnov. The `new` values are sorted, as below."""
-        if not self.n_known or len(new) < _FEWEST:
+        if not self.n_known or len(new) < FEWEST:
             return False
         n = 1 / (1 / self.n_known + 1 / len(new))
         distance = self._distance(new)
@@ -76,13 +76,14 @@ class Seen(Stored):
         return float(factor) if fits else np.nan
 
     def is_in_another_unit(self, new: np.ndarray) -> bool:
-        if len(new) < _FEWEST:
-            return False
         low, high = self.span(_TAIL)
+        is_far = abs(new - (low + high) / 2) > 1.5 * (high - low)
+        n_far = np.count_nonzero(is_far & ((new < self.values[0]) | (self.values[-1] < new)))
         # A zero is one in any unit.
-        n_far = np.count_nonzero(abs(new - (low + high) / 2) > 1.5 * (high - low))
         if n_far >= max(_FEWEST_FAR, _FAR_SHARE * np.count_nonzero(new)):
             return True
+        if len(new) < FEWEST:
+            return False
         if 0 < new[-1] - new[0] < _NARROW * (high - low) and (new[-1] < low or high < new[0]):
             return True
         return self.has_moved(new, 1) and abs(np.log(self.factor(new))) > np.log(_UNIT_FACTOR)

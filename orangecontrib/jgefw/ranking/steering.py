@@ -38,7 +38,7 @@ class Steering:
         return (self.marks, self.aim, self.focus) == (other.marks, other.aim, other.focus)
 
     def mask(self, mark: Mark, n_columns: int) -> np.ndarray:
-        return np.isin(np.arange(n_columns), [i for i, own in self.marks.items() if own is mark])
+        return np.isin(np.arange(n_columns), [i for i, own in self.marks.items() if own == mark])
 
 
 UNSTEERED = Steering()

@@ -102,11 +102,17 @@ class Recipe(Stored):
         return self.count == FROZEN
 
     @property
-    def is_short_form(self) -> bool:
+    def is_per_theme(self) -> bool:
         return self.is_frozen_form if self.is_frozen else self.count == PER_THEME
 
     def marked(self, mark: Mark) -> tuple[str, ...]:
         return tuple(name for name, own in self.marks.items() if own == mark)
+
+    @property
+    def steering_marks(self) -> dict[str, Mark]:
+        """Without those on what is never kept anyway."""
+        moot = {*self.focus_on, *self.adjust_for, *self.marked(Mark.EXCLUDE)}
+        return {name: mark for name, mark in self.marks.items() if name not in moot}
 
     def adjusted_in(self, domain: Domain) -> tuple[str, ...]:
         return tuple(name for name in self.adjust_for if name in domain)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from numbers import Integral
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from Orange.data import Table, Variable
@@ -77,8 +77,13 @@ def _readings(include: Any, scales: Any) -> Iterator[Reading]:
 class _Refitting:
     """Holds a recipe only, and fits anew on every table."""
 
-    def __init__(self, *, recipe: Recipe | None = None, **parameters: Any) -> None:
-        self.recipe = recipe or recipe_of(parameters)
+    def __init__(self, **parameters: Any) -> None:
+        self.recipe = recipe_of(parameters)
+
+    @classmethod
+    def of(cls, recipe: Recipe) -> Self:
+        (refitting := cls()).recipe = recipe
+        return refitting
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state if "recipe" in state else upgraded(type(self).__name__, state))

@@ -15,13 +15,12 @@ from ..progress import SILENT, Reporter
 from .notices import Unusable
 from .recipe import DEFAULTS, Recipe
 from .result import selecting
-from .result.analysis import Analysis, Tested
+from .result.analysis import N_HALVES, Analysis, Tested
 from .result.choice import Choice, Explanation
 from .result.learning import halves_of, with_result
 from .result.profiles import matching_meta, profile_groups
 from .text.notes import feature_notes
 
-N_HALVES = 10
 # Measuring recovery costs the features times the square of those kept. This much takes seconds.
 SLOW_RECOVERY = 1e9
 
@@ -75,9 +74,7 @@ def choose(
     if preview and (choice.focus or is_slow):
         preview(choice)
     analysis = analysis.with_choice(choice)
-    explanation = _explain(analysis, report.part(0.3, 1))
-    notes = feature_notes(analysis, explanation.recovery)
-    return replace(choice, explanation=explanation, notes=notes)
+    return replace(choice, explanation=_explain(analysis, report.part(0.3, 1)))
 
 
 def _explain(analysis: Analysis, report: Reporter) -> Explanation:
@@ -92,8 +89,10 @@ def _explain(analysis: Analysis, report: Reporter) -> Explanation:
         depths = (*valleys(fit.solved.start.layout.points, labels[fit.prepared.rows]),)
         told = rule(columns.data)[analysis.matrix.rows]
         labels = np.nan_to_num(told, nan=groups.count).astype(int)
-    profiles = profile_groups(analysis, labels)
-    return Explanation(recovery, labels, profiles, matching_meta(analysis), depths)
+    meta, notes = matching_meta(analysis), feature_notes(analysis, recovery)
+    return Explanation(
+        recovery, notes, labels, profile_groups(analysis, labels, meta), meta, depths
+    )
 
 
 def check(analysis: Analysis, report: Reporter = SILENT) -> HeldOutTest:

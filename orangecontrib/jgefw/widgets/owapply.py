@@ -11,7 +11,6 @@ from Orange.widgets.utils.concurrent import TaskState
 from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input, Msg, Output, OWWidget
 
-from ..progress import Progress, Reporter
 from ..tables.result.applied import Applied
 from ..tables.result.changes import Gravity
 from ..tables.result.model import ResultModel
@@ -19,21 +18,17 @@ from ..tables.result.result import Result
 from ..tables.text import then_and_now
 from ..tables.text.source import origin
 from .apply.bar_pairs import BarPairs
-from .common.background import BackgroundMixin
+from .common.background import BackgroundMixin, stoppable
 from .common.heading import Heading
 from .common.later_release import TolerantSettingsHandler
 from .common.plotting import SLIDE, Plot
-from .common.report import report_plot, report_style, report_table
+from .common.report import report_lines, report_plot, report_style, report_table
 from .common.text_tables import TextTable, captioned
 from .common.window import Window
 
 
 def run(result: Result, data: Table, state: TaskState) -> Applied:
-    def callback(progress: Progress) -> bool:
-        state.set_progress_value(100 * progress.fraction)
-        return state.is_interruption_requested()
-
-    return Applied.of(result, data, Reporter(callback))
+    return Applied.of(result, data, stoppable(state))
 
 
 class OWApply(Window, BackgroundMixin):
@@ -117,10 +112,7 @@ class OWApply(Window, BackgroundMixin):
         self.Outputs.annotated_data.send(applied.annotated if applied else None)
 
     def on_exception(self, error: Exception) -> None:
-        if isinstance(error, MemoryError):
-            self.Error.out_of_memory()
-        else:
-            self.Error.failed(exc_info=error)
+        self.show_failure(error)
         self.on_done(None)
 
     def _show(self, applied: Applied | None) -> None:
@@ -152,11 +144,10 @@ class OWApply(Window, BackgroundMixin):
             return
         with report_style(self):
             said = f"{self.heading.headline.text()} {self.heading.verdict.text()}"
-            self.report_paragraph("Summary", escape(said))
-            if texts := [escape(notice.text) for notice in then_and_now.notices(applied)]:
-                self.report_paragraph("Messages", "<br/>".join(texts))
-            report_table(self, "Then and now", then_and_now.TITLES, self.table.cells)
-            self.report_caption(then_and_now.RANGES)
+            report_lines(self, "Summary", [said])
+            report_lines(self, "Messages", (own.text for own in then_and_now.notices(applied)))
+            cells = then_and_now.TITLES, self.table.cells
+            report_table(self, "Then and now", *cells, then_and_now.RANGES)
             report_plot(self, "", self.plot)
             self.report_items("Data", [(k, escape(own)) for k, own in origin(self.data).items()])
 

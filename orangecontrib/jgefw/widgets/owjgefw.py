@@ -24,7 +24,7 @@ from ..ranking.steering import AUTO, Mark
 from ..tables.recipe import FOCUS, FROZEN, PER_THEME, ReadAs, Reading, Recipe
 from ..tables.result.analysis import Analysis
 from ..tables.result.answers import Answers
-from ..tables.result.frozen import find_frozen, freeze, repick
+from ..tables.result.frozen import freeze, not_found, repick
 from ..tables.result.key import Edits, Key
 from ..tables.result.naming import renamed
 from ..tables.text.messages import messages
@@ -107,7 +107,7 @@ class OWJGEFW(Window):
         self._add_results()
         self._session.changed.connect(self._refresh)
         self._session.progressed.connect(self._on_progress)
-        self._session.failed.connect(self._on_failure)
+        self._session.failed.connect(self.show_failure)
         self.open_at_full_size()
         self.commit.now()
 
@@ -250,8 +250,8 @@ class OWJGEFW(Window):
 
     def _freeze(self) -> None:
         """The ticks, which may be ahead of the choice. A short form keeps its scales."""
-        rows, is_form = self.results.model.rows, self.asked.is_short_form
-        ticked = sorted(rows.chosen, key=lambda j: rows.features.ranks[j])
+        rows, is_form = self.results.model.rows, self.asked.is_per_theme
+        ticked = sorted(rows.chosen, key=lambda j: rows.analysis.ranks[j])
         frozen, themes = freeze(self.analysis.variables[j] for j in ticked), self.asked.own_themes
         if is_form and self.analysis.is_ranked:
             themes = self._key().pinned(self._names(ticked))
@@ -270,8 +270,8 @@ class OWJGEFW(Window):
 
     def _on_clear_clicked(self) -> None:
         if self.asked.is_frozen:
-            found = find_frozen(self.asked.frozen, self.analysis.data.domain)
-            self._change(frozen=tuple(own for own in self.asked.frozen if own.name in found))
+            lacking = {*not_found(self.asked.frozen, self.analysis.data.domain)}
+            self._change(frozen=tuple(own for own in self.asked.frozen if own not in lacking))
         else:
             self._change(marks={})
 
@@ -309,12 +309,6 @@ class OWJGEFW(Window):
         self.setStatusMessage(progress.phase)
         if self._session.state.is_fitting:
             self.results.convergence.set_history(progress.history)
-
-    def _on_failure(self, error: Exception) -> None:
-        if isinstance(error, MemoryError):
-            self.Error.out_of_memory()
-        else:
-            self.Error.failed(exc_info=error)
 
     @gui.deferred
     def commit(self) -> None:

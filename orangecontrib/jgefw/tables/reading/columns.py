@@ -1,6 +1,6 @@
 """Which features of a table are scored, and how. Nothing here refuses a table."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,7 +12,7 @@ from ...progress import SILENT, Reporter
 from ..any_table import feature_indices
 from ..names import Names
 from ..notices import MAX_NAMED, Notice, Topic, counted, listed, named, quoted
-from ..recipe import DEFAULTS, Recipe
+from ..recipe import DEFAULTS, ReadAs, Recipe
 from .findings import Findings, LeftOut, Misreading, Offer, Together
 from .given import unscored_column
 from .retyping import on_retypings
@@ -21,6 +21,7 @@ from .schema import Column, Role, Schema
 from .summary import Summary
 
 MAX_LEFT_OUT_NAMED = 5
+MANY, MAX_SHARED = 4, 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +84,29 @@ class Columns:
     def names(self) -> Names:
         return Names(feature.name for feature in self.data.domain.attributes)
 
+    @cached_property
+    def read_alike(self) -> list[list[int]]:
+        """The features that are not read plainly, in groups with one recoding and one offer."""
+        alike = defaultdict(list)
+        for j in sorted(self.how):
+            recoding, offer = self.schema[j].recoding, self.offers.get(j)
+            steps = () if recoding.kind == ReadAs.TICKS else recoding.numbers
+            alike[(steps, offer) if recoding.note or offer else self.how[j]].append(j)
+        return sorted(alike.values(), key=len, reverse=True)
+
+    @cached_property
+    def shared(self) -> list[tuple[str, list[int]]]:
+        """Notes to be said once for many features: the commonest of those with all the answers."""
+        shared, features = [], self.data.domain.attributes
+        for alike in self.read_alike[:MAX_SHARED]:
+            counts = Counter((len(getattr(features[j], "values", ())), self.how[j]) for j in alike)
+            shared.append((max(counts, key=lambda own: (own[0], counts[own]))[1], alike))
+        return [(note, alike) for note, alike in shared if note and len(alike) >= MANY]
+
+    @cached_property
+    def sharing(self) -> set[int]:
+        return {j for _, features in self.shared for j in features}
+
     @property
     def is_drifting(self) -> bool:
         return any(notice.topic is Topic.DRIFT for notice in self.notices)
@@ -110,7 +134,7 @@ def inspect_columns(data: Table, recipe: Recipe = DEFAULTS, report: Reporter = S
     remarks = _remarks(table, found)
     remarks |= {j: f"{doubted[j].reason}, scored as you asked" for j in overruled & {*doubted}}
     for j, fate in left_out.items():
-        remarks[j] = fate.reason if fate.role is Role.IN_FOCUS else f"left out: {fate.reason}"
+        remarks[j] = fate.reason if fate.role == Role.IN_FOCUS else f"left out: {fate.reason}"
     reasons = {j: guess for j, guess in doubted.items() if j >= table.X.shape[1]} | left_out
     return Columns(
         source=data,
@@ -142,7 +166,7 @@ def _schema(data: Table, found: Findings, left_out: Mapping[int, LeftOut]) -> Sc
         Column.of(feature, recodings.get(j), roles.get(j, Role.FEATURE))
         for j, feature in enumerate(data.domain.attributes)
     ]
-    others = (n for n in adjusted if roles.get(data.domain.index(n)) is not Role.ADJUSTED)
+    others = (n for n in adjusted if roles.get(data.domain.index(n)) != Role.ADJUSTED)
     columns += (unscored_column(data, name, Role.ADJUSTED, found.recipe) for name in others)
     return Schema(tuple(columns))
 
@@ -170,7 +194,7 @@ def _notices(table: Summary, found: Findings, left_out: Mapping[int, LeftOut]) -
         )
     yield from found.notices
     unwarned = (left_out[j] for j in sorted({*left_out} - {m.column for m in found.misreadings}))
-    fates = [fate for fate in unwarned if fate.role is not Role.IN_FOCUS]
+    fates = [fate for fate in unwarned if fate.role != Role.IN_FOCUS]
     if items := [f"{quoted(table.variables[f.column].name)} ({f.reason})" for f in fates]:
         yield Notice("information", f"Left out {listed(items, MAX_LEFT_OUT_NAMED)}.")
 

@@ -3,16 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-import numpy as np
-from Orange.data import Table
+from Orange.data import Table, Variable
 
-from ...linalg.arrays import dense
 from ...progress import Reporter
 from ...ranking.steering import Mark
 from ..notices import quoted
 from ..recipe import ReadAs, Reading, Recipe
 from .findings import Finding, Findings, LeftOut, Misreading, Scored
-from .recoding import Recoding, canonical, categories, labeled, tick_box
+from .recoding import Recoding, canonical, count_cells, tick_box
 from .scales import are_slips, as_scale, steps_of, with_gaps
 from .schema import Column, Role, original
 from .summary import Labels, Summary
@@ -41,48 +39,51 @@ def given_readings(table: Summary, found: Findings, report: Reporter) -> Iterato
                     yield Scored(j, as_scale(labels, steps, AS_ASKED))
 
 
+def as_asked(reading: Reading, labels: Labels) -> Recoding:
+    """For a column with these `labels`."""
+    if reading.kind == ReadAs.NUMBERS:
+        return Recoding(reading.kind, missing=reading.missing)
+    if reading.kind == ReadAs.TICKS:
+        return tick_box(labels)
+    if reading.kind == ReadAs.ORDERED:
+        recoding = as_scale(labels, steps_of(reading.order), AS_ASKED)
+    else:
+        codes = {s: float(i) for i, s in enumerate(_not_among(labels, ("", *reading.missing)))}
+        recoding = with_gaps(labels, codes, ReadAs.CATEGORIES, f"plain categories{AS_ASKED}")
+    return replace(recoding, missing=(*recoding.missing, *reading.missing))
+
+
 def _as_given(table: Summary, j: int, reading: Reading) -> Finding:
     """Numbers need no recoding, since they have been retyped."""
-    kind, order = reading.kind, reading.order
-    if kind in (ReadAs.NUMBERS, ReadAs.TICKS):
-        return Scored(j, tick_box(table.variables[j]) if kind == ReadAs.TICKS else None)
-    if (labels := table.labels.get(j)) is None:
-        values = np.unique(dense(table.X[:, j]))
-        labels = tuple(f"{value:.15g}" for value in values[np.isfinite(values)])
-    if kind == ReadAs.CATEGORIES:
-        codes = {s: float(code) for code, s in enumerate(_answers(labels, reading))}
-        return Scored(j, with_gaps(labels, codes, kind, f"plain categories{AS_ASKED}"))
-    if len(_not_among(labels, order)) < len(labels) - 1:
-        return Scored(j, as_scale(labels, steps_of(order), AS_ASKED))
+    if reading.kind == ReadAs.NUMBERS:
+        return Scored(j)
+    labels = table.labels.get(j) or _labels(table.data, table.variables[j])
+    if reading.kind != ReadAs.ORDERED or len(_not_among(labels, reading.order)) < len(labels) - 1:
+        return Scored(j, as_asked(reading, labels))
     text = f"The answers that you put in order are not those of {quoted(table.variables[j].name)}."
-    return Misreading(
-        text, "That order was not used. Right-click the feature to see how it is read."
-    )
+    cure = "That order was not used. Right-click the feature to see how it is read."
+    return Misreading(text, cure)
 
 
 def unscored_column(data: Table, name: str, role: Role, recipe: Recipe) -> Column:
-    """One to focus on or to adjust for. Its labels are classes, and the user's reading holds."""
-    variable, reading = (
-        data.domain[name],
-        Findings(recipe).readings.get(name, Reading(name, ReadAs.PLAIN)),
-    )
-    if reading.kind == ReadAs.TICKS:
-        return Column.of(variable, tick_box(variable), role)
-    if reading.kind == ReadAs.NUMBERS or (
-        variable.is_continuous and reading.kind != ReadAs.CATEGORIES
-    ):
-        as_numbers = Recoding(ReadAs.NUMBERS, missing=reading.missing)
-        return Column.of(variable, as_numbers if original(variable) is None else None, role)
+    """One to focus on or to adjust for. Answers are classes there, in order or not."""
+    variable = data.domain[name]
+    reading = Findings(recipe).readings.get(name, Reading(name, ReadAs.ORDERED))
+    if reading.kind == ReadAs.ORDERED:
+        kind = ReadAs.NUMBERS if variable.is_continuous else ReadAs.CATEGORIES
+        reading = replace(reading, kind=kind)
+    if reading.kind == ReadAs.NUMBERS:
+        return Column.of(
+            variable, as_asked(reading, ()) if original(variable) is None else None, role
+        )
+    return Column.of(variable, as_asked(reading, _labels(data, variable)), role)
+
+
+def _labels(data: Table, variable: Variable) -> Labels:
     if variable.is_discrete:
-        labels = variable.values
-    else:
-        labels = sorted({*labeled(variable, data.get_column(variable))[1]})
-    recoding = replace(categories((*_answers(labels, reading),)), missing=reading.missing)
-    return Column.of(variable, recoding, role)
-
-
-def _answers(labels: Labels, reading: Reading) -> list[str]:
-    return _not_among(labels, ("", *reading.missing))
+        return variable.values
+    labels = count_cells(variable, data.get_column(variable)).keys() - {""}
+    return tuple(sorted(labels, key=float if variable.is_continuous else None))
 
 
 def _not_among(labels: Labels, others: Labels) -> list[str]:

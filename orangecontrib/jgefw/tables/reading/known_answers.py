@@ -28,7 +28,7 @@ def tick_boxes(table: Summary, found: Findings, report: Reporter) -> Iterator[Fi
     beside = np.r_[often_blank[1:], False] | np.r_[False, often_blank[:-1]]
     ticks = either & np.where(table.is_numeric, beside & (table.low > 0), beside | often_blank)
     yield from (
-        Scored(j, tick_box(table.variables[j]))
+        Scored(j, tick_box(table.labels.get(j, ())))
         for j in np.flatnonzero(ticks).tolist()
         if table.variables[j].name not in found.readings
     )

@@ -1,5 +1,6 @@
 """From the cells of a column, in any table, to the numbers that are scored."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -7,6 +8,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 import pandas as pd
 from Orange.data import Variable
+from Orange.data.variable import MISSING_VALUES
 
 from ...stored import Stored
 from ..recipe import ReadAs
@@ -87,8 +89,8 @@ class Recoding(Stored):
 PLAIN_NUMBERS = Recoding(ReadAs.NUMBERS)
 
 
-def tick_box(variable: Variable) -> Recoding:
-    ticks = tuple((label, 1.0) for label in getattr(variable, "values", ()) if label)
+def tick_box(labels: Iterable[str]) -> Recoding:
+    ticks = tuple((label, 1.0) for label in labels if label)
     return Recoding(ReadAs.TICKS, ticks, note="a tick box: a blank counts as not ticked")
 
 
@@ -100,12 +102,22 @@ def categories(labels: tuple[str, ...]) -> Recoding:
 def labeled(variable: Variable, cells: np.ndarray) -> tuple[np.ndarray, list[str]]:
     """For each cell its place among the labels, of which the last is "", for a blank."""
     places, distinct = pd.factorize(cells.copy() if variable.is_string else cells.astype(float))
-    labels: Iterable[str] = ("" if cell == "?" else str(cell).strip() for cell in distinct)
+    labels: Iterable[str] = (
+        "" if cell in MISSING_VALUES else str(cell).strip() for cell in distinct
+    )
     if variable.is_discrete:
         labels = (variable.values[int(code)] for code in distinct)
     elif variable.is_continuous:
         labels = (f"{value:.15g}" for value in distinct)
     return places, [*labels, ""]
+
+
+def count_cells(variable: Variable, cells: np.ndarray) -> Counter[str]:
+    places, labels = labeled(variable, cells)
+    counts: Counter[str] = Counter()
+    for place, count in zip(*np.unique(places, return_counts=True), strict=True):
+        counts[labels[place]] += int(count)
+    return counts
 
 
 def canonical(label: str) -> str:

@@ -18,7 +18,7 @@ from .answer_places import MAX_LEVELS, MAX_STRAYS
 from .cell_numbers import CELLS_GLANCED_AT, Kind, are_codes, read_cell
 from .findings import Finding, Findings, Retyping
 from .non_measurements import is_named
-from .recoding import Recoding, categories
+from .recoding import Recoding, categories, count_cells
 from .schema import Column, original
 from .summary import Labels, Summary
 from .wording import is_off_scale, naturally_sorted
@@ -172,13 +172,10 @@ def _as_answers(table: Summary, j: int) -> Retyping:
 
 
 def _counts(table: Summary, j: int) -> Counter[str]:
-    if j in table.labels:
-        pairs = zip(*table.tally(j), strict=True)
-        return Counter(
-            {s: int(n) for code, n in pairs if (s := table.labels[j][int(code)].strip())}
-        )
-    cells = islice(table.cells(j), table.n_header_rows, None)
-    return Counter(cell for cell in cells if cell not in ("", "?"))
+    variable = table.variables[j]
+    counts = count_cells(variable, table.data.get_column(variable)[table.n_header_rows :])
+    del counts[""]
+    return counts
 
 
 def _recur(counts: Counter[str]) -> bool:

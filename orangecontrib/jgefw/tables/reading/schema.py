@@ -58,6 +58,11 @@ class Column(Stored):
         """What the codes stand for, if they are not numbers."""
         return self.recoding.answers if self.recoding.is_categorical else {}
 
+    @property
+    def is_required(self) -> bool:
+        """A row cannot do without what is adjusted for, unless rows did at first."""
+        return self.role == Role.ADJUSTED and not self.seen.gaps
+
     def as_read(self) -> Variable:
         """Of the same name, with the classes as its values, or else a number."""
         own, classes = self.variable, tuple(self.classes.values())
@@ -72,10 +77,11 @@ class Column(Stored):
 
     def read(self, table: Table) -> np.ndarray:
         """A cell that cannot be read is a gap, and so is every cell of a column that is absent."""
-        if (own := self.find(table.domain)) is None:
-            return np.full(len(table), np.nan)
-        numbers = self.recoding.apply(own, table.get_column(own))
-        return np.where(np.isinf(numbers), np.nan, numbers)
+        numbers = np.full(len(table), np.nan)
+        for source in self.sources(table.domain):
+            found = self.recoding.apply(source, table.get_column(source))
+            numbers = np.where(np.isnan(numbers) & np.isfinite(found), found, numbers)
+        return numbers
 
     def is_as_in(self, variable: Variable) -> bool:
         """Whether the cells of that variable are the numbers already."""
@@ -86,19 +92,29 @@ class Column(Stored):
     def lost(self, table: Table) -> np.ndarray:
         """The text of each cell that was filled in and yet reads as a gap, and elsewhere ""."""
         lost, gaps = np.full(len(table), "", dtype=object), np.isnan(self.read(table))
-        if gaps.any() and (own := self.find(table.domain)) is not None:
-            places, labels = labeled(own, table.get_column(own)[gaps])
+        for source in self.sources(table.domain)[-1:] if gaps.any() else ():
+            places, labels = labeled(source, table.get_column(source)[gaps])
             lost[gaps] = np.array(["" if self.recoding.means_gap(s) else s for s in labels])[places]
         return lost
 
-    def find(self, domain: Domain) -> Variable | None:
-        """By its name, of whatever type. If it is derived, Orange can work it out."""
+    def sources(self, domain: Domain) -> list[Variable]:
+        """What Orange derives as it did at first, and then the column of this name, of any type.
+
+        A column that went through Normalize is not the raw one, nor is the raw one that.
+        """
         wanted, own = self.variable, by_name(domain, self.name)
-        if own is not None and own == wanted:
-            return own
-        if wanted.compute_value and _can_derive(wanted, domain, own is None or is_rescaled(wanted)):
-            return wanted
-        return None if own is None or is_rescaled(own) or is_rescaled(wanted) else own
+        if own is not None and (own == wanted or _is_filled(wanted) and not _is_rescaled(own)):
+            return [own]
+        derived = [wanted] if wanted.compute_value and _can_derive(wanted, domain) else []
+        if own is None or _is_rescaled(own):
+            return derived
+        if _is_rescaled(wanted):
+            # It may have been saved with its numbers, as principal components are.
+            return derived or ([own] if _source(wanted) is None else [])
+        return [*derived, own]
+
+    def is_in(self, domain: Domain) -> bool:
+        return bool(self.sources(domain))
 
 
 @dataclass(frozen=True)
@@ -156,8 +172,8 @@ class Schema(Stored):
     def _places_among(self, domain: Domain) -> list[int]:
         """-1 for what is no feature there. The first table's own variables take no search."""
         features = {id(feature): j for j, feature in enumerate(domain.attributes)}
-        found = (c.variable if id(c.variable) in features else c.find(domain) for c in self)
-        return [features.get(id(variable), -1) for variable in found]
+        found = ([c.variable] if id(c.variable) in features else c.sources(domain) for c in self)
+        return [features.get(id(own[0]), -1) if own else -1 for own in found]
 
 
 def by_name(domain: Domain, name: str) -> Variable | None:
@@ -177,18 +193,42 @@ def original(feature: Variable) -> Variable | None:
     return how.variable if isinstance(how, Column) else None
 
 
-def is_rescaled(variable: Variable) -> bool:
-    """Whether it has other numbers than the column that it comes from, as after Normalize."""
+def _source(variable: Variable) -> Variable | None:
+    return getattr(variable.compute_value, "variable", None)
+
+
+def _is_filled(variable: Variable) -> bool:
+    """Whether it is a column of a file, with at most its gaps filled."""
+    how = variable.compute_value
+    return how is None or isinstance(how, ReplaceUnknowns) and _is_filled(how.variable)
+
+
+def _is_rescaled(variable: Variable) -> bool:
     how = variable.compute_value
     if isinstance(how, Identity | ReplaceUnknowns | Column):
-        return is_rescaled(how.variable)
+        return _is_rescaled(how.variable)
     is_derived = isinstance(how, Transformation | SharedComputeValue)
     return is_derived and (how.variable is None or how.variable.is_continuous)
 
 
-def _can_derive(variable: Variable, domain: Domain, if_in_doubt: bool) -> bool:
-    """Not every variable says what it comes from."""
+def _can_derive(variable: Variable, domain: Domain) -> bool:
     if variable in domain or not variable.compute_value:
         return variable in domain
-    source = getattr(variable.compute_value, "variable", None)
-    return if_in_doubt if source is None else _can_derive(source, domain, if_in_doubt)
+    if (source := _source(variable)) is not None:
+        return _can_derive(source, domain)
+    return "bow-feature" in variable.attributes or _responds(variable, domain)
+
+
+@lru_cache(maxsize=100)
+def _responds(variable: Variable, domain: Domain) -> bool:
+    """If it does not say what it comes from: whether a made-up row and a blank one differ in it."""
+    columns, rng = [*domain], np.random.default_rng(0)
+    filled = ["1" if v.is_string else rng.random() * v.is_continuous for v in columns]
+    blank = ["" if v.is_string else np.nan for v in columns]
+    probe = Table.from_numpy(
+        Domain([], metas=columns), np.empty((2, 0)), metas=np.array([filled, blank], dtype=object)
+    )
+    first, second = (
+        probe.transform(domain).transform(Domain([], metas=[variable])).metas.astype(float)
+    )
+    return not np.array_equal(first, second, equal_nan=True)

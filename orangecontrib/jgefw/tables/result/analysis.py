@@ -1,6 +1,6 @@
 """Everything that is known about one table so far. Each step replaces the whole."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -12,7 +12,6 @@ from ...evaluation.recovery import Recoverable
 from ...evaluation.trials import Halves
 from ...explanation.groups import Groups
 from ...methods.fitting import Fit, SteeredFit
-from ...ranking.steering import Mark
 from ..notices import Notice
 from ..reading.columns import Columns, joined
 from ..recipe import DEFAULTS, Recipe
@@ -20,8 +19,8 @@ from .choice import LATER, Choice, Explanation
 from .focus import Focused
 from .matrix import Scorable
 from .positions import Positions
-from .shared_notes import SharedNote, find_shared_notes
 
+N_HALVES = 10
 SIGNIFICANCE = 0.05
 
 
@@ -81,9 +80,9 @@ class Analysis:
         """Of each used feature."""
         return self.fit.screening.status[: len(self.columns.used)]
 
-    @property
+    @cached_property
     def scores(self) -> np.ndarray:
-        return self.columns.per_feature(self.steered.ordering.scores)
+        return self._per_feature(lambda: self.steered.ordering.scores)
 
     @cached_property
     def ranks(self) -> np.ndarray:
@@ -92,26 +91,31 @@ class Analysis:
             ranks[self.choice.order] = 1 + np.arange(len(self.choice.order))
         return ranks
 
-    @property
+    @cached_property
     def themes(self) -> np.ndarray:
-        themes = self.choice.key.themes.of
-        return self.columns.per_feature(np.where(themes < 0, np.nan, themes))
+        themes = self._per_feature(lambda: self.choice.key.themes.of)
+        return np.where(themes < 0, np.nan, themes)
+
+    @cached_property
+    def signs(self) -> np.ndarray:
+        return self._per_feature(lambda: self.choice.key.themes.sign)
+
+    def _per_feature(self, values: Callable[[], np.ndarray]) -> np.ndarray:
+        if self.is_ranked:
+            return self.columns.per_feature(values())
+        return np.full(len(self.variables), np.nan)
 
     @cached_property
     def notes(self) -> list[str]:
         return self._notes_but(set())
 
     @cached_property
-    def shared_notes(self) -> list[SharedNote]:
-        return find_shared_notes(self.columns) if self.columns else []
-
-    @cached_property
     def own_notes(self) -> list[str]:
-        return self._notes_but({j for shared in self.shared_notes for j in shared.features})
+        return self._notes_but(self.columns.sharing if self.columns else set())
 
     def _notes_but(self, shared: set[int]) -> list[str]:
         """How a feature is read comes last, since a long order would hide the rest."""
-        notes = [*(self.choice and self.choice.notes or [""] * len(self.variables))]
+        notes = [*self.explanation.notes] if self.explanation else [""] * len(self.variables)
         remarks, how = (self.columns.remarks, self.columns.how) if self.columns else ({}, {})
         for j in {*remarks, *how}:
             notes[j] = joined(notes[j], remarks.get(j), None if j in shared else how.get(j))
@@ -124,7 +128,7 @@ class Analysis:
     @property
     def is_short_form(self) -> bool:
         """A focus has its own first line, however the features are kept."""
-        return self.is_ranked and self.choice.scales.is_short_form and not self.choice.focus
+        return self.is_ranked and self.choice.scales.are_tested and not self.choice.focus
 
     @property
     def obstacle(self) -> Notice | None:
@@ -134,6 +138,11 @@ class Analysis:
     @property
     def looks_unrelated(self) -> bool:
         return self.p_value > SIGNIFICANCE
+
+    @property
+    def is_noise(self) -> bool:
+        """Unrelated columns may still tell one that is in focus."""
+        return self.looks_unrelated and not self.focused
 
     @property
     def is_checked(self) -> bool:
@@ -159,7 +168,7 @@ class Analysis:
         if self.test and self.is_checked and self.is_ranked:
             kept = self.columns.fitted(self.kept)
             stability[self.columns.features(kept)] = self.test.rankings.stability(kept)[kept]
-            stability[[j for j, mark in self.choice.marks.items() if mark == Mark.ALWAYS]] = np.nan
+            stability[self.choice.always] = np.nan
         return stability
 
     def answers(self, recipe: Recipe) -> bool:

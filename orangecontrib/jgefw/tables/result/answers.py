@@ -5,16 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from Orange.data import Variable
 
 from ...linalg.arrays import dense, even_sample
 from ..reading.cell_numbers import read_cell
 from ..reading.columns import Columns
-from ..reading.recoding import canonical, labeled
-from ..reading.scales import steps_of
+from ..reading.given import as_asked
+from ..reading.recoding import canonical, count_cells
 from ..reading.wording import is_off_scale, naturally_sorted
 from ..recipe import ReadAs, Reading
-from .shared_notes import read_alike
 
 MAX_ANSWERS = 100
 # Limits of time.
@@ -39,7 +37,8 @@ class Answers:
     def of(cls, columns: Columns, features: Sequence[int]) -> "Answers":
         counts, numbers = Counter[str](), dict[str, float]()
         for column in columns.schema.part(features):
-            counts.update(own := _counts(columns, column.variable))
+            cells = columns.source.get_column(column.variable)[columns.n_header_rows :]
+            counts.update(own := count_cells(column.variable, cells))
             numbers |= {s: column.recoding.number(s) for s in own.keys() - {"", *numbers}}
         n_blank, kind = counts.pop("", 0), columns.schema[features[0]].recoding.kind
         offer, order = columns.offers.get(features[0]), naturally_sorted(counts)
@@ -48,7 +47,7 @@ class Answers:
         else:
             order.sort(
                 key=lambda s: np.nan_to_num(
-                    read_cell(s)[1] if kind is ReadAs.NUMBERS else numbers[s], nan=np.inf
+                    read_cell(s)[1] if kind == ReadAs.NUMBERS else numbers[s], nan=np.inf
                 )
             )
         missing = {s for s, number in numbers.items() if np.isnan(number)}
@@ -77,17 +76,12 @@ class Answers:
         """As they would be after this change. If it is none, they are the same object."""
         steps = [answer for answer in order if answer not in missing]
         as_now = [answer for answer in self.listed() if np.isfinite(self.numbers[answer])]
-        if kind is self.kind and steps == as_now and missing <= self.missing:
+        if kind == self.kind and steps == as_now and missing <= self.missing:
             return self
-        if kind is ReadAs.ORDERED:
-            numbers = steps_of(steps)
-        elif kind is ReadAs.NUMBERS:
-            now = self.numbers if self.kind is kind else {}
-            numbers = {
-                s: now[s] if np.isfinite(now.get(s, np.nan)) else read_cell(s)[1] for s in steps
-            }
-        else:
-            numbers = dict.fromkeys(order if kind is ReadAs.TICKS else steps, 1.0)
+        number = as_asked(Reading(None, kind, (*steps,), (*missing,)), (*order,)).number
+        numbers = {answer: number(answer) for answer in order}
+        if kind == self.kind == ReadAs.NUMBERS:  # with what was worked out for "<LOD"
+            numbers |= {s: self.numbers[s] for s in steps if np.isfinite(self.numbers[s])}
         return replace(self, kind=kind, order=order, numbers=numbers, missing=missing)
 
     def reading(self, name: str, readings: Sequence[Reading]) -> Reading:
@@ -95,7 +89,7 @@ class Answers:
         seen = {*map(canonical, self.counts)}
         before = (answer for own in readings if own.column == name for answer in own.missing)
         missing = sorted({*self.missing, *(s for s in before if canonical(s) not in seen)})
-        steps = [s for s in self.order if s not in self.missing and self.kind is ReadAs.ORDERED]
+        steps = [s for s in self.order if s not in self.missing and self.kind == ReadAs.ORDERED]
         return Reading(name, self.kind, tuple(steps), tuple(missing))
 
 
@@ -104,7 +98,7 @@ def sharing_answers(columns: Columns, j: int) -> tuple[list[int], bool]:
 
     The second value says which of the two they are.
     """
-    alike = next((own for own in read_alike(columns) if j in own), [])
+    alike = next((own for own in columns.read_alike if j in own), [])
     if len(alike) > 1 and (columns.schema[j].recoding.note or j in columns.offers):
         return [j, *(k for k in alike if k != j)], True
     variables, X = columns.data.domain.attributes, columns.data.X
@@ -118,12 +112,3 @@ def sharing_answers(columns: Columns, j: int) -> tuple[list[int], bool]:
     return [
         k for k, own in zip(others, sets, strict=True) if k == j or (is_few and own <= sets[0])
     ], False
-
-
-def _counts(columns: Columns, variable: Variable) -> Counter[str]:
-    """A blank is ""."""
-    places, labels = labeled(variable, columns.source.get_column(variable)[columns.n_header_rows :])
-    counts: Counter[str] = Counter()
-    for place, count in zip(*np.unique(places, return_counts=True), strict=True):
-        counts[labels[place]] += int(count)
-    return counts

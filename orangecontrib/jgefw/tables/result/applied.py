@@ -1,48 +1,60 @@
 """A result on a later table: its answers, what has changed, and how right it is there."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from Orange.data import Table
+from scipy.linalg import norm
 
 from ...explanation.reliability import Scale
 from ...progress import SILENT, Reporter
 from ..reading.findings import PROBABLE
 from ..reading.schema import Column
-from .changes import Change
+from .changes import Change, Gravity, find_change
 from .outputs import with_metas
 from .result import Result
+
+MAX_DROPPED_CHECKED = 300
 
 
 @dataclass(frozen=True)
 class Validation:
-    """In the `n_rows` that have the truth of a column, the `share` that is right or explained.
+    """Of the `n_known` rows that have a column's truth, `n_told` got an answer.
 
-    Classes count alike. Of a number, the `error` is the root of the mean square.
+    In those, a `share` is right or explained. Classes count alike. Of a number, the `error` is the
+    root of the mean square.
     """
 
     column: Column
-    n_rows: int
-    share: float
+    n_known: int
+    n_told: int
+    share: float = np.nan
     error: float = np.nan
 
     @classmethod
     def of(cls, column: Column, table: Table, told: np.ndarray) -> "Validation":
-        """A class that the first table did not have is always missed."""
+        """A class that the first table did not have is always missed. One row gives no share."""
         truth = column.read(table)
         if column.classes:
             lost = column.lost(table)
             truth = np.where(lost == "", truth, -1 - np.unique(lost, return_inverse=True)[1])
         both = np.isfinite(truth + told)
-        if not len(truth := truth[both]):
-            return cls(column, 0, np.nan)
-        if column.classes:
+        found, truth, told = (
+            cls(column, np.isfinite(truth).sum(), both.sum()),
+            truth[both],
+            told[both],
+        )
+        if column.classes and len(truth) > 1:
             classes = np.unique(truth, return_inverse=True)[1]
-            shares = np.bincount(classes, told[both] == truth) / np.bincount(classes)
-            return cls(column, len(truth), float(shares.mean()))
-        error = float(np.sqrt(np.mean((told[both] - truth) ** 2)))
-        share = max(1 - (error / float(truth.std())) ** 2, 0) if np.ptp(truth) else np.nan
-        return cls(column, len(truth), share, error)
+            shares = np.bincount(classes, told == truth) / np.bincount(classes)
+            return replace(found, share=float(shares.mean()))
+        if column.classes or not len(truth):
+            return found
+        error, spread = (
+            norm(own) / np.sqrt(len(own)) for own in (told - truth, truth - truth.mean())
+        )
+        share = 1 - min(error / spread, 1) ** 2 if np.ptp(truth) else np.nan
+        return replace(found, share=float(share), error=float(error))
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,21 +66,31 @@ class Applied:
     answers: dict[str, np.ndarray]
     guesses: np.ndarray | None
     changes: list[Change]
-    validations: list[Validation]
+    validations: dict[str, Validation]
     alphas: list[float]
 
     @classmethod
     def of(cls, result: Result, table: Table, report: Reporter = SILENT) -> "Applied":
         answers = result.apply(table)
-        report(0.4)
+        report.stop_if_asked()
         changes, guesses = result.check(table), result.guess(table) if result.guess else None
-        report(0.7)
-        told = [] if result.focus is None or guesses is None else [(result.focus, guesses)]
-        told += ((column, answers[PROBABLE.format(column.name)]) for column in result.dropped)
-        present = ((c, own) for c, own in told if c.find(table.domain) is not None)
-        validations = [Validation.of(column, table, own) for column, own in present]
+        report.stop_if_asked()
+        present = [column for column in result.dropped if column.is_in(table.domain)]
+        validations = [Validation.of(c, table, answers[PROBABLE.format(c.name)]) for c in present]
+        if result.focus and guesses is not None:
+            validations = [Validation.of(result.focus, table, guesses)]
+        changes += (_of_dropped(column, table) for column in present[:MAX_DROPPED_CHECKED])
+        changes.sort(key=lambda change: -change.gravity)
         alphas = [Scale.of(score.values(table)).alpha() for score in result.scores]
-        report(0.9)
+        report.stop_if_asked()
         annotated = with_metas(table, result.columns(answers, table.domain))
-        validations = [own for own in validations if own.n_rows]
-        return cls(result, annotated, answers, guesses, changes, validations, alphas)
+        by_name = {own.column.name: own for own in validations if own.n_told}
+        return cls(result, annotated, answers, guesses, changes, by_name, alphas)
+
+
+def _of_dropped(column: Column, table: Table) -> Change:
+    """No answer depends on it, so it is named only if it would make rows seem unusual."""
+    change = find_change(column, table, 1)
+    if change.gravity == Gravity.GRAVE:
+        return replace(change, gravity=Gravity.NOTABLE)
+    return Change(column, now=change.now)

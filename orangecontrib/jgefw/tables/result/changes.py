@@ -1,7 +1,7 @@
 """How a column of a later table differs from the one that a result was learned from."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 import numpy as np
@@ -16,6 +16,7 @@ from ..recipe import ReadAs
 
 # Lost cells make the answers wrong if they are so many, and in this share of the rows.
 _FEWEST_LOST, _SHARE_LOST = 3, 0.05
+_MORE_GAPS = 0.1
 _BY_CHANCE = 0.001
 
 
@@ -28,13 +29,13 @@ class Gravity(IntEnum):
 
 @dataclass(frozen=True, eq=False)
 class Change:
-    """What a column holds `now`. The `finding` follows its name in a sentence."""
+    """The `finding` follows the column's name in a sentence."""
 
     column: Column
-    now: Seen = UNSEEN
     gravity: Gravity = Gravity.NONE
     finding: str = ""
     cure: str = ""
+    now: Seen = UNSEEN
 
     @property
     def sentence(self) -> str:
@@ -43,49 +44,43 @@ class Change:
 
 def find_change(column: Column, table: Table, n_columns: int) -> Change:
     """The gravest that there is, among so many columns that are looked at."""
-    if column.find(table.domain) is None:
-        if by_name(table.domain, column.name) is None:
-            cure = "Add it, or give it its old name in Edit Domain."
-            return Change(column, UNSEEN, Gravity.GRAVE, "is absent", cure)
+    if by_name(table.domain, column.name) is None and not column.is_in(table.domain):
+        cure = "Add it, or give it its old name in Edit Domain."
+        return Change(column, Gravity.GRAVE, "is absent", cure)
+    if not column.is_in(table.domain):
         finding = "was not rescaled as it was at first, by Normalize or the like"
-        return Change(column, UNSEEN, Gravity.GRAVE, finding, "Connect the table as it was read.")
+        return Change(column, Gravity.GRAVE, finding, "Connect the table as it was read.")
     values = column.read(table)
-    now = Seen.of(values, bool(column.recoding.answers))
     found = [_lost_cells(column, table), _shift(column, values, n_columns), _gaps(column, values)]
-    gravity, finding, cure = max(found, key=lambda own: own[0])
-    return Change(column, now, gravity, finding, cure)
+    gravest = max(filter(None, found), key=lambda change: change.gravity, default=Change(column))
+    return replace(gravest, now=Seen.of(values, bool(column.recoding.answers)))
 
 
-Finding = tuple[Gravity, str, str]
-_NOTHING = Gravity.NONE, "", ""
-
-
-def _lost_cells(column: Column, table: Table) -> Finding:
-    cells = column.lost(table)
+def _lost_cells(column: Column, table: Table) -> Change | None:
+    cells, recoding = column.lost(table), column.recoding
     if not (lost := Counter(cells[cells != ""].tolist())):
-        return _NOTHING
+        return None
     examples, rows = named([cell for cell, _ in lost.most_common()]), counted(lost.total(), "row")
     is_many = lost.total() >= max(_FEWEST_LOST, _SHARE_LOST * len(table))
-    gravity, recoding = Gravity.GRAVE if is_many else Gravity.NOTABLE, column.recoding
+    gravity, cure = Gravity.GRAVE if is_many else Gravity.NOTABLE, "Correct such cells in the file."
+    kinds = {recoding.read(cell)[0] for cell in lost}
     if column.role == Role.ADJUSTED and column.classes:
-        cure = (
-            "The model cannot allow for a batch that it never saw. Learn it again with such rows."
-        )
-        return Gravity.GRAVE, f"is {examples} in {rows}, a batch that was never seen", cure
-    if recoding.kind != ReadAs.NUMBERS:
+        gravity, finding = Gravity.GRAVE, f"is {examples} in {rows}, a batch that was never seen"
+        cure = "Such rows get no answer. Learn the model again, with rows of that batch."
+    elif recoding.kind != ReadAs.NUMBERS:
         if recoding.kind == ReadAs.CATEGORIES and _is_usual_novelty(column.seen, cells != ""):
             gravity = Gravity.SLIGHT
+        finding = f"has {examples} in {rows}, which the model does not know"
         cure = "Such answers count as gaps. If they are old ones, rename them in Edit Domain."
-        return gravity, f"has {examples} in {rows}, which the model does not know", cure
-    kinds = {recoding.read(cell)[0] for cell in lost}
-    if Kind.FORMATTED in kinds:
+    elif Kind.FORMATTED in kinds:
+        gravity, finding = Gravity.GRAVE, f"has numbers that cannot be read in {rows}: {examples}"
         cure = "Set the decimal and grouping separators in CSV File Import."
-        return Gravity.GRAVE, f"has numbers that cannot be read in {rows}: {examples}", cure
-    cure = "Such cells count as gaps. Correct them in the file."
-    if recoding.span and Kind.WORD not in kinds:
-        scale = "{:g} to {:g}".format(*recoding.span)
-        return Gravity.NOTABLE, f"is off its scale of {scale} in {rows}: {examples}", cure
-    return gravity, f"is no number in {rows}: {examples}", cure
+    elif recoding.span and Kind.WORD not in kinds:
+        scale, cure = "{:g} to {:g}".format(*recoding.span), "Such cells count as gaps."
+        gravity, finding = Gravity.NOTABLE, f"is off its scale of {scale} in {rows}: {examples}"
+    else:
+        finding = f"is no number in {rows}: {examples}"
+    return Change(column, gravity, finding, cure)
 
 
 def _is_usual_novelty(seen: Seen, is_new: np.ndarray) -> bool:
@@ -95,7 +90,7 @@ def _is_usual_novelty(seen: Seen, is_new: np.ndarray) -> bool:
     return bool(bdtrc(is_new.sum() - 1, len(is_new), chance) > _BY_CHANCE)
 
 
-def _shift(column: Column, values: np.ndarray, n_columns: int) -> Finding:
+def _shift(column: Column, values: np.ndarray, n_columns: int) -> Change | None:
     seen, new = column.seen, np.sort(values[np.isfinite(values)])
     if column.recoding.kind == ReadAs.NUMBERS and seen.is_in_another_unit(new):
         factor, finding = seen.factor(new), "lies far from its old values"
@@ -103,25 +98,23 @@ def _shift(column: Column, values: np.ndarray, n_columns: int) -> Finding:
             times = f"{float(f'{max(factor, 1 / factor):.2g}'):,.10g}"
             finding = f"is about {times} times {'larger' if factor > 1 else 'smaller'} than it was"
         cure = "If it is in another unit, convert it in the file."
-        return Gravity.GRAVE, finding, cure
+        return Change(column, Gravity.GRAVE, finding, cure)
     if seen.has_moved(new, n_columns):
         way = "higher" if new.mean() > seen.mean else "lower"
         finding = "has other shares of its answers" if column.classes else f"has moved {way}"
-        cure = (
-            "If these rows are of another kind, or it is measured otherwise, learn the model again."
+        cure = "If the rows or the way of measuring have changed, learn the model again."
+        return Change(column, Gravity.NOTABLE, finding, cure)
+    return None
+
+
+def _gaps(column: Column, values: np.ndarray) -> Change | None:
+    n_gaps, before = np.isnan(values).sum(), column.seen.gaps
+    if n_gaps and column.is_required:
+        finding = f"is blank in {counted(n_gaps, 'row')}"
+        return Change(
+            column, Gravity.NOTABLE, finding, "Such rows get no answer until it is filled."
         )
-        return Gravity.NOTABLE, finding, cure
-    return _NOTHING
-
-
-def _gaps(column: Column, values: np.ndarray) -> Finding:
-    n_gaps, halfway = np.isnan(values).sum(), (1 + column.seen.gaps) / 2
-    if (
-        not n_gaps
-        or bdtrc(n_gaps - 1, len(values), min(halfway, column.seen.gaps + 0.2)) > _BY_CHANCE
-    ):
-        return _NOTHING
-    finding = (
-        f"is blank in {n_gaps / len(values):.0%} of the rows, and was in {column.seen.gaps:.0%}"
-    )
-    return Gravity.NOTABLE, finding, "Answers without it are less sure."
+    if n_gaps and bdtrc(n_gaps - 1, len(values), before + _MORE_GAPS * (1 - before)) < _BY_CHANCE:
+        finding = f"is blank in {n_gaps / len(values):.0%} of the rows, and was in {before:.0%}"
+        return Change(column, Gravity.NOTABLE, finding, "Answers without it are less sure.")
+    return None

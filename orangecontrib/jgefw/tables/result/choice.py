@@ -50,6 +50,7 @@ class Explanation:
     """
 
     recovery: Recovery
+    notes: list[str]
     labels: np.ndarray
     profiles: tuple[Profile, ...]
     matching_meta: Variable | None
@@ -62,7 +63,7 @@ class Choice:
 
     A frozen choice needs no fit, and may end at `reduced`. Otherwise `order` has the scored
     features, best first, and any other that is always kept. Those `allowed` may be kept.
-    The `explanation` and a note for each feature may come a little later than the `result`.
+    The `explanation` may come a little later than the `result`.
     """
 
     recipe: Recipe
@@ -81,4 +82,7 @@ class Choice:
     result: Result = LATER
     model: ResultModel | None = None
     explanation: Explanation | None = None
-    notes: list[str] | None = None
+
+    @property
+    def always(self) -> list[int]:
+        return [j for j, mark in self.marks.items() if mark == Mark.ALWAYS]

@@ -34,6 +34,11 @@ def find_frozen(frozen: Frozen, domain: Domain) -> dict[str, int]:
     return {name: j for name, j in features.items() if _of_kind(domain[j], kinds[name]) is not None}
 
 
+def not_found(frozen: Frozen, domain: Domain) -> list[FrozenFeature]:
+    found = find_frozen(frozen, domain)
+    return [own for own in frozen if own.name not in found]
+
+
 def frozen_variables(frozen: Frozen, data: Table) -> list[Variable]:
     """The features, with a new one for each word that these documents lack."""
     found = find_frozen(frozen, data.domain)

@@ -19,7 +19,7 @@ from .choice import Choice
 from .model import as_model
 from .naming import group_names
 from .predictors import Predictor, Rule, Usual, having_seen
-from .rebuilding import MAX_REBUILT, Rebuilder
+from .rebuilding import MAX_ANSWERS, MAX_REBUILT, Rebuilder
 from .result import Result
 from .short_form import Scales
 
@@ -34,7 +34,7 @@ def with_result(analysis: Analysis, before: Choice | None, report: Reporter) -> 
     choice, steered = analysis.choice, analysis.steered
     kept = analysis.columns.fitted(choice.kept)
     kept = kept[~analysis.fit.prepared.adjusted[kept]]
-    tests = analysis.halves.tests if choice.recipe.is_short_form else ()
+    tests = analysis.halves.tests if choice.recipe.is_per_theme else ()
     scales = Scales.of(steered, choice.key, kept, tests, analysis.positions is not None)
     result = _learn(analysis, scales, kept, report)
     if before and before.result == result and before.kept == choice.kept:
@@ -90,7 +90,9 @@ def _sample(analysis: Analysis, columns: list[int], n_rows: int) -> np.ndarray:
 def _rebuilder(analysis: Analysis, kept: Schema, X: np.ndarray, share: float) -> Rebuilder | None:
     scored, order = analysis.columns.scored, analysis.steered.ordering.order
     varying = order[np.isin(order, analysis.fit.prepared.unit.variables)].tolist()
-    places = sorted([i for i in varying if scored[i].name not in kept.places][:MAX_REBUILT])
+    skipped = {*kept.places, analysis.columns.together and analysis.columns.together.name}
+    wanted = (i for i in varying if scored[i].name not in skipped)
+    places = sorted([i for i in wanted if len(scored[i].classes) <= MAX_ANSWERS][:MAX_REBUILT])
     Y = _sample(analysis, places, min(_MAX_ROWS, max(_MAX_CELLS // (len(places) + 1), 200)))
     is_known = np.isfinite(Y).any(axis=0)
     dropped = Schema(

@@ -21,7 +21,7 @@ from ...linalg.arrays import dense
 from ...stored import Stored
 from ..any_table import as_table
 from ..notices import MAX_NAMED
-from ..reading.findings import CLUSTER
+from ..reading.findings import CLUSTER, UNUSUAL
 from .changes import Gravity
 from .predictors import Rule
 from .result import Result
@@ -117,6 +117,7 @@ class RuleModel(ResultModel):
         return totals[:, 0]
 
     def _totals(self, table: Table) -> np.ndarray:
+        # Other widgets may have converted the table for us, and filled its gaps.
         if table.domain.attributes == self.domain.attributes:
             return self.linear.scores(dense(table.X))
         if grave := [own for own in self.result.check(table) if own.gravity == Gravity.GRAVE]:
@@ -124,7 +125,7 @@ class RuleModel(ResultModel):
                 f"{' '.join(change.sentence for change in grave[:MAX_NAMED])} {grave[0].cure} "
                 "Apply JGEFW shows all that has changed."
             )
-        return self.rule.totals(self.rule.read(table))
+        return self.rule.totals(table)
 
 
 class Classifier(RuleModel, LogisticRegressionClassifier):
@@ -140,9 +141,9 @@ class Classifier(RuleModel, LogisticRegressionClassifier):
         if not isinstance(data, Table | Instance):
             return Model.__call__(self, data, ret)
         totals = self._totals(table := as_table(data))
-        if self.result.usual:
+        if ret != Model.Value:
             # An unusual row keeps its class, but by a hair.
-            unusual = self.result.usual(table) == 1
+            unusual = self.result.apply(table)[UNUSUAL] == 1
             totals[unusual] = _HAIR * softmax(totals[unusual], axis=1)
         values, probabilities = self._answers(totals)
         # Orange would refuse a table that has a target of its own, as one with groups may.
@@ -150,10 +151,11 @@ class Classifier(RuleModel, LogisticRegressionClassifier):
             mappers, sizes = self.get_backmappers(table)
             probabilities = self.backmap_probs(probabilities, sizes, mappers)
             values = self.backmap_value(values, probabilities, sizes, mappers)
-        row = slice(None) if table is data else 0
-        return (values[row], probabilities[row], (values.view(_Codes)[row], probabilities[row]))[
-            ret
-        ]
+        if table is not data:
+            values, probabilities = values[0], probabilities[0]
+        elif ret == Model.ValueProbs:
+            values = values.view(_Codes)
+        return {Model.Value: values, Model.Probs: probabilities}.get(ret, (values, probabilities))
 
     def _answers(self, totals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         probabilities = 0 * totals[:, [0] * len(self.target.values)]

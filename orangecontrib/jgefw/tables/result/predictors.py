@@ -17,7 +17,7 @@ from ...explanation.unusual import Cloud
 from ...linalg.arrays import dense
 from ...preparation.prepared import Prepared
 from ...stored import Stored
-from ..reading.schema import Column, Role, Schema
+from ..reading.schema import Column, Schema
 from ..recipe import ReadAs
 
 
@@ -32,14 +32,14 @@ class Predictor(Stored):
     def read(self, table: Table) -> np.ndarray:
         """The one rule for gaps. A row that lacks too much is blank throughout.
 
-        It does so with under half of the usual cells, or without one that is adjusted for and was
-        never blank. So does a row from a table that has no such column at all.
+        It does so with under half of the usual cells, without one that is required, or if its table
+        has no such column at all.
         """
         X = dense(self.schema.read(table))
         known = np.isfinite(X)
-        needed = [c.role == Role.ADJUSTED and not c.seen.gaps for c in self.schema]
+        needed = [column.is_required for column in self.schema]
         has_enough = (2 * known.sum(axis=1) >= self.n_usual) & known[:, needed].all(axis=1)
-        has_enough &= all(column.find(table.domain) is not None for column in self.schema)
+        has_enough &= all(column.is_in(table.domain) for column in self.schema)
         return np.where(known & has_enough[:, None], X, np.nan)
 
     def __call__(self, table: Table) -> np.ndarray:
@@ -50,14 +50,22 @@ class Predictor(Stored):
         """Orange compares derived variables often. Without its memo, a pickle goes by value."""
         pickler = pickle.Pickler(file := io.BytesIO(), protocol=4)
         pickler.fast = True
-        values = (getattr(self, own.name) for own in fields(self))
-        pickler.dump([value for value in values if not isinstance(value, Schema)])
-        pickler.dump([column.seen for column in self.schema])
+        pickler.dump([own for own in self._fields if not isinstance(own, Schema)])
+        pickler.dump([(str(c.role), c.seen) for schema in self._schemas for c in schema])
         return hashlib.sha256(file.getvalue()).digest()
 
+    @property
+    def _fields(self) -> list[object]:
+        return [getattr(self, own.name) for own in fields(self)]
+
+    @property
+    def _schemas(self) -> list[Schema]:
+        return [own for own in self._fields if isinstance(own, Schema)]
+
     def __eq__(self, other: object) -> bool:
-        is_alike = isinstance(other, Predictor) and self._digest == other._digest
-        return is_alike and self.schema == other.schema  # type: ignore[attr-defined]
+        if not isinstance(other, Predictor):
+            return False
+        return self._digest == other._digest and self._schemas == other._schemas
 
     def __hash__(self) -> int:
         return hash(self._digest)
@@ -95,16 +103,13 @@ class Rule(Predictor):
         """The rows of the slopes that are each column's."""
         return by_column(self.schema, self.linear.slopes)
 
-    def totals(self, X: np.ndarray) -> np.ndarray:
-        inputs = [
-            values == column.seen.values if column.classes else values - column.seen.mean
-            for column, values in zip(self.schema, X.T[:, :, None], strict=True)
-        ]
-        totals = self.linear.scores(np.nan_to_num(np.hstack(inputs, dtype=float)))
+    def totals(self, table: Table) -> np.ndarray:
+        X = self.read(table)
+        totals = self.linear.scores(np.nan_to_num(as_inputs(self.schema, X)))
         return np.where(np.isnan(X).all(axis=1, keepdims=True), np.nan, totals)
 
     def __call__(self, table: Table) -> np.ndarray:
-        return self.linear.values(self.totals(self.read(table)))
+        return self.linear.values(self.totals(table))
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,6 +140,14 @@ class Usual(Predictor):
         for column in self.schema:
             is_unusual[column.lost(table) != ""] = 1
         return is_unusual
+
+
+def as_inputs(schema: Schema, X: np.ndarray) -> np.ndarray:
+    """A number less its mean, and for a category a 0 or 1 for each answer. A gap stays one."""
+    pairs = zip(schema, X.T[:, :, None], strict=True)
+    return np.hstack(
+        [(x == c.seen.values) + 0 * x if c.classes else x - c.seen.mean for c, x in pairs]
+    )
 
 
 def by_column(schema: Schema, rows: np.ndarray) -> list[np.ndarray]:

@@ -31,7 +31,9 @@ _FEWEST_VALUES, _FEW_ROWS = 10, 12
 _MATCH, _MAX_METAS, _MAX_LEVELS, _ROWS_TO_MATCH = 0.8, 50, 50, 2000
 
 
-def profile_groups(analysis: Analysis, labels: np.ndarray) -> tuple[Profile, ...]:
+def profile_groups(
+    analysis: Analysis, labels: np.ndarray, meta: Variable | None
+) -> tuple[Profile, ...]:
     """Some columns as description, and then those that set the groups apart.
 
     `labels` are of the scored rows. A row without a group has the number after the last.
@@ -41,7 +43,7 @@ def profile_groups(analysis: Analysis, labels: np.ndarray) -> tuple[Profile, ...
         return ()
     short, prepared = partial(columns.names.short, limit=_MAX_NAME_LENGTH), steered.fit.prepared
     profiles: list[Profile] = []
-    for column, role in islice(_describing(analysis), MAX_PROFILED):
+    for column, role in islice(_describing(analysis, meta), MAX_PROFILED):
         if np.isfinite(values := column.read(columns.data)[analysis.matrix.rows]).any():
             profile = _profile(column, short(column.name), values, labels, count)
             profiles.append(replace(profile, role=role, describes=True))
@@ -53,22 +55,15 @@ def profile_groups(analysis: Analysis, labels: np.ndarray) -> tuple[Profile, ...
     kept = set(columns.fitted(analysis.kept))
     for i, shifts in telling_columns(steered, labels).items():
         column, values = columns.scored[i], dense(prepared.raw[:, [i]]).ravel().astype(float)
-        profile = _profile(column, short(column.name), values, labels[prepared.sampled], count)
-        if profile.is_numeric:
-            traits = [
-                trait if is_exact else _high_or_low(profile.name, shift)
-                for trait, is_exact, shift in zip(
-                    profile.traits, profile.exact, shifts, strict=True
-                )
-            ]
-            profile = replace(profile, shifts=shifts, traits=traits)
+        profile = _profile(
+            column, short(column.name), values, labels[prepared.sampled], count, shifts
+        )
         profiles.append(replace(profile, role="kept" if i in kept else ""))
     return tuple(profiles)
 
 
-def _describing(analysis: Analysis) -> Iterator[tuple[Column, str]]:
+def _describing(analysis: Analysis, meta: Variable | None) -> Iterator[tuple[Column, str]]:
     columns, focus = analysis.columns, analysis.choice.focus
-    meta = matching_meta(analysis)
     roles = dict.fromkeys([] if meta is None else [meta.name], "meta")
     roles |= dict.fromkeys((target.name for target in columns.data.domain.class_vars), "target")
     roles |= {columns.schema[j].name: Role.LEFT_OUT for j in columns.schema.having(Role.LEFT_OUT)}
@@ -156,16 +151,21 @@ def telling_columns(steered: SteeredFit, labels: np.ndarray) -> dict[int, np.nda
 
 
 def _profile(
-    column: Column, name: str, values: np.ndarray, labels: np.ndarray, count: int
+    column: Column,
+    name: str,
+    values: np.ndarray,
+    labels: np.ndarray,
+    count: int,
+    judged: np.ndarray | None = None,
 ) -> Profile:
-    """A share is of all rows, but of a column in focus it is of the known ones."""
-    known, answers, of_known = np.isfinite(values), column.classes, column.role is Role.IN_FOCUS
+    """A share is of all rows, but in focus of the known ones. A number may have `judged` shifts."""
+    known, answers, of_known = np.isfinite(values), column.classes, column.role == Role.IN_FOCUS
     n_rows = np.maximum(np.bincount(labels[known] if of_known else labels, minlength=count + 1), 1)
     values, labels = values[known], labels[known]
     codes, level = np.unique(values, return_inverse=True)
     counts = sp.csr_array((np.ones(len(level)), (labels, level)), (count + 1, len(codes)))
     if not answers:
-        return _of_numbers(column, name, codes, counts, n_rows)
+        return _of_numbers(column, name, codes, counts, n_rows, judged)
 
     def described(tally: np.ndarray, level: int, n: int) -> str:
         share = f"{tally[level]:.0f} of {n}" if of_known else f"{tally[level] / n:.0%}"
@@ -184,14 +184,20 @@ def _profile(
 
 
 def _of_numbers(
-    column: Column, name: str, values: np.ndarray, counts: sp.csr_array, n_rows: np.ndarray
+    column: Column,
+    name: str,
+    values: np.ndarray,
+    counts: sp.csr_array,
+    n_rows: np.ndarray,
+    shifts: np.ndarray | None,
 ) -> Profile:
     """`counts` says how often each group has each of the distinct `values`, and last the rest."""
     totals, n_all, counts, n_rows = counts.sum(axis=0), n_rows.sum(), counts[:-1], n_rows[:-1]
     sizes, variable = counts.sum(axis=1), column.variable
     means, mean = counts @ values / np.maximum(sizes, 1), np.average(values, weights=totals)
-    deviation = np.sqrt(np.average((values - mean) ** 2, weights=totals))
-    shifts = (means - mean) * (sizes > 0) / (deviation or 1)
+    if shifts is None:
+        deviation = np.sqrt(np.average((values - mean) ** 2, weights=totals))
+        shifts = (means - mean) * (sizes > 0) / (deviation or 1)
     text = variable.str_val if variable.is_time else figure
     typical = [text(own) if size else "" for own, size in zip(means, sizes, strict=True)]
 
@@ -201,14 +207,10 @@ def _of_numbers(
     exact = agreeing >= np.maximum(_NEARLY_ALL * n_rows, _FEWEST_ROWS)
     exact &= agreeing / n_rows - elsewhere >= 1 - _FEW_OTHERS
     exact &= column.recoding.kind == ReadAs.NUMBERS and len(values) >= _FEWEST_VALUES
-    traits = [_high_or_low(name, shift) for shift in shifts]
+    traits = [f"{'high' if shift > 0 else 'low'} {name}" for shift in shifts]
     for group in np.flatnonzero(exact):
         share = (
             "all" if agreeing[group] == n_rows[group] else f"{agreeing[group] / n_rows[group]:.0%}"
         )
         traits[group] = f"{name} = {values[commonest[group]]:.10g} in {share}"
     return Profile(name, True, text(mean), typical, shifts, traits, exact)
-
-
-def _high_or_low(name: str, shift: float) -> str:
-    return f"{'high' if shift > 0 else 'low'} {name}"

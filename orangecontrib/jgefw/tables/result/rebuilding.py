@@ -9,9 +9,10 @@ from ...explanation.predictor import Linear
 from ...explanation.unusual import error_limits, rebuilding_slopes
 from ...linalg.arrays import dense
 from ..reading.schema import Column, Schema
-from .predictors import Rule, by_column
+from .predictors import Rule, as_inputs, by_column
 
-MAX_REBUILT = 10_000
+# A column with more answers names things, such as patients, which a saved model must not hold.
+MAX_REBUILT, MAX_ANSWERS = 10_000, 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,26 +48,17 @@ class Rebuilder(Rule):
 
     def __call__(self, table: Table) -> np.ndarray:
         """A column for each of the dropped."""
-        totals = by_column(self.dropped, self.totals(self.read(table)).T)
+        totals = by_column(self.dropped, self.totals(table).T)
         return np.column_stack([*map(_value, self.dropped, totals)])
 
     def are_far(self, table: Table, rebuilt: np.ndarray) -> np.ndarray:
-        present = [
-            i for i, column in enumerate(self.dropped) if column.find(table.domain) is not None
-        ]
+        present = [i for i, column in enumerate(self.dropped) if column.is_in(table.domain)]
         errors = abs(dense(self.dropped.part(present).read(table)) - rebuilt[:, present])
         return (errors > self.limits[present]).any(axis=1)
 
 
 def _centered(schema: Schema, X: np.ndarray) -> np.ndarray:
-    return np.hstack(
-        [
-            (cells == c.seen.values) - c.seen.shares + 0 * cells
-            if c.classes
-            else cells - c.seen.mean
-            for c, cells in zip(schema, X.T[:, :, None], strict=True)
-        ]
-    )
+    return as_inputs(schema, X) - np.hstack([c.seen.shares if c.classes else 0 for c in schema])
 
 
 def _value(column: Column, totals: np.ndarray) -> np.ndarray:

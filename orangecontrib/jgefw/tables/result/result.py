@@ -50,15 +50,14 @@ class Result(Stored):
     def apply(self, table: Table) -> dict[str, np.ndarray]:
         """Each row's answers, which depend on that row alone, by the names of their columns."""
         answers = {CLUSTER: self.groups(table)} if self.groups else {}
+        rebuilt = self.rebuilder(table) if self.rebuilder else np.empty((len(table), 0))
         is_unusual = self.usual(table) if self.usual else np.zeros(len(table))
+        if self.rebuilder:
+            is_unusual[self.rebuilder.are_far(table, rebuilt)] = 1
         if self.focus:
             answers |= self._probable(self.focus, table, is_unusual == 1)
         answers |= {score.name: score(table) for score in self.scores}
-        if self.rebuilder:
-            rebuilt = self.rebuilder(table)
-            names = (PROBABLE.format(column.name) for column in self.dropped)
-            answers |= dict(zip(names, rebuilt.T, strict=True))
-            is_unusual[self.rebuilder.are_far(table, rebuilt)] = 1
+        answers |= zip((PROBABLE.format(c.name) for c in self.dropped), rebuilt.T, strict=True)
         return answers | {UNUSUAL: is_unusual} if self.usual else answers
 
     __call__ = apply
@@ -102,7 +101,7 @@ class Result(Stored):
     ) -> dict[str, np.ndarray]:
         values = confidence = np.full(len(table), np.nan)
         if self.guess:
-            totals = self.guess.totals(self.guess.read(table))
+            totals = self.guess.totals(table)
             values = self.guess.linear.values(totals)
             if self.shares:
                 odds = softmax(totals + np.log(self.shares), axis=1)

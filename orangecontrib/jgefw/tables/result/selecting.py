@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-import scipy.sparse as sp
 from Orange.data import Table
 
 from ...explanation.groups import Groups
@@ -44,11 +43,9 @@ def read(data: Table, recipe: Recipe, report: Reporter) -> Analysis:
 
 
 def fitted(analysis: Analysis, report: Reporter) -> Analysis:
-    columns, selector, X = analysis.columns, analysis.recipe.selector(), analysis.data.X
+    columns, selector = analysis.columns, analysis.recipe.selector()
     adjusted = np.isin(range(len(columns.scored)), columns.scored.having(Role.ADJUSTED))
     try:
-        if len(columns.used):
-            selector.check_size(X.shape[0], len(columns.used), X.nnz if sp.issparse(X) else None)
         matrix = to_matrix(columns)
         if adjusted.all():
             raise Unusable("Every feature is adjusted for, so there is nothing to rank.")
@@ -68,7 +65,8 @@ def rank(analysis: Analysis, recipe: Recipe, report: Reporter, may_ask: bool = T
     if recipe.focus_on and focus is None:
         focus = read_focus(columns, analysis.matrix.rows, recipe)
         focus = focus.planned(analysis.fit, analysis.matrix.rows) if may_ask else focus
-    marks = _marks(columns, recipe)
+    features = feature_indices(columns.data.domain, recipe.steering_marks)
+    marks = {j: recipe.marks[name] for name, j in features.items()}
     try:
         steered = _steered(analysis, _steering(columns, recipe, marks, focus), report)
     except TooFewKnown as error:
@@ -96,17 +94,16 @@ def rank(analysis: Analysis, recipe: Recipe, report: Reporter, may_ask: bool = T
 def keep(analysis: Analysis, choice: Choice) -> Choice:
     """At least the features that are always kept. A frozen list needs no ranking."""
     recipe, data, before = choice.recipe, analysis.data, analysis.choice
-    always = [j for j, mark in choice.marks.items() if mark == Mark.ALWAYS]
     if recipe.is_frozen:
         kept = list(find_frozen(recipe.frozen, data.domain).values())
     elif not choice.steered:
         return choice
     elif recipe.count == PER_THEME and choice.key.own:
         typical = analysis.columns.features(choice.key.typical(choice.steered, recipe.n_per_theme))
-        kept = choice.allowed[np.isin(choice.allowed, [*typical, *always])].tolist()
+        kept = choice.allowed[np.isin(choice.allowed, [*typical, *choice.always])].tolist()
     else:
         count = choice.n_suggested if isinstance(recipe.count, str) else recipe.count
-        kept = choice.allowed[: max(count, len(always))].tolist()
+        kept = choice.allowed[: max(count, len(choice.always))].tolist()
         choice = replace(choice, follows_order=True)
     listed = recipe.is_frozen and recipe.frozen
     # The same table would make every widget downstream start again.
@@ -114,14 +111,6 @@ def keep(analysis: Analysis, choice: Choice) -> Choice:
         return replace(choice, kept=kept, reduced=before.reduced)
     features = frozen_variables(listed, data) if listed else [analysis.variables[j] for j in kept]
     return replace(choice, kept=kept, reduced=kept_table(data, analysis.columns, features))
-
-
-def _marks(columns: Columns, recipe: Recipe) -> dict[int, Mark]:
-    """What is never kept anyway has no mark."""
-    moot = {*recipe.focus_on, *recipe.marked(Mark.EXCLUDE)}
-    features = feature_indices(columns.data.domain, (n for n in recipe.marks if n not in moot))
-    free = (item for item in features.items() if columns.schema[item[1]].role != Role.ADJUSTED)
-    return {j: recipe.marks[name] for name, j in free}
 
 
 def _steering(

@@ -87,7 +87,7 @@ class Scales:
         return cls(evidence, tuple(scores), Schema(tuple(columns)) if scores else None)
 
     @property
-    def is_short_form(self) -> bool:
+    def are_tested(self) -> bool:
         return any(np.isfinite(own.held_out[1]) for own in self.evidence.values())
 
     @property

@@ -1,15 +1,13 @@
 """The table of features, for the window, the report and the command line."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 from enum import IntEnum, StrEnum
 
 import numpy as np
-from Orange.data import Variable
 
 from ..notices import quoted
 from ..reading.columns import Columns
-from ..result.analysis import Analysis
+from ..result.analysis import N_HALVES, Analysis
 
 
 class Column(IntEnum):
@@ -44,65 +42,39 @@ class Action(StrEnum):
 TITLES = "Rank", "Feature", "Score", "Stability", "Theme", "Note"
 
 
-@dataclass(frozen=True, eq=False)
-class Features:
-    """In the order of the domain. Arrays have NaN for a blank cell."""
-
-    variables: Sequence[Variable]
-    notes: Sequence[str]
-    ranks: np.ndarray
-    scores: np.ndarray
-    stability: np.ndarray
-    themes: np.ndarray
-    signs: np.ndarray
-    n_resamples: int = 0
-    theme_labels: Sequence[str] = ()
-
-    @classmethod
-    def of(cls, analysis: Analysis) -> "Features":
-        variables = analysis.variables
-        if not analysis.is_ranked:
-            blank = np.full(len(variables), np.nan)
-            return cls(variables, analysis.own_notes, blank, blank, blank, blank, blank)
-        return cls(
-            variables,
-            analysis.own_notes,
-            analysis.ranks,
-            analysis.scores,
-            analysis.stability,
-            analysis.themes + 1,
-            analysis.columns.per_feature(analysis.choice.key.themes.sign),
-            len(analysis.halves.tests),
-            analysis.choice.key.labels,
-        )
-
-    def texts(self, features: list[int], column: int) -> list[str]:
-        match column:
-            case Column.RANK:
-                return [str(int(r)) if r > 0 else "" for r in self.ranks[features].tolist()]
-            case Column.FEATURE:
-                return [self.variables[j].name for j in features]
-            case Column.SCORE:
-                return [f"{s:.3f}" if s >= 0 else "" for s in self.scores[features].tolist()]
-            case Column.STABILITY:
-                shares, n = self.stability[features].tolist(), self.n_resamples
-                return [f"{round(share * n)}/{n}" if share >= 0 else "" for share in shares]
-            case Column.THEME:
-                pairs = zip(
-                    self.themes[features].tolist(), (self.signs[features] < 0).tolist(), strict=True
-                )
-                labels = self.theme_labels
-                return [labels[int(t) - 1] + " (-)" * falls if t > 0 else "" for t, falls in pairs]
-        return [self.notes[j] for j in features]
-
-    def cells(self, features: list[int]) -> Iterator[tuple[str, ...]]:
-        return zip(*(self.texts(features, column) for column in range(len(TITLES))), strict=True)
+def feature_texts(analysis: Analysis, features: list[int], column: int) -> list[str]:
+    if column == Column.FEATURE:
+        return [analysis.variables[j].name for j in features]
+    if column == Column.NOTE:
+        return [analysis.own_notes[j] for j in features]
+    values = figures(analysis, column)[features].tolist()
+    if column == Column.THEME and analysis.is_ranked:
+        labels, falls = analysis.choice.key.labels, (analysis.signs[features] < 0).tolist()
+        pairs = zip(values, falls, strict=True)
+        return [labels[int(theme)] + " (-)" * own if theme >= 0 else "" for theme, own in pairs]
+    if column == Column.STABILITY:
+        return [f"{round(own * N_HALVES)}/{N_HALVES}" if own >= 0 else "" for own in values]
+    return [f"{own:.{3 * (column == Column.SCORE)}f}" if own >= 0 else "" for own in values]
 
 
-def shared_lines(analysis: Analysis) -> list[str]:
-    """The lines under the table, one for each note that many features share."""
-    return [
-        f"{len(shared.features):,} features, such as "
-        f"{quoted(analysis.variables[shared.features[0]].name)}, are read alike ({shared.text})."
-        for shared in analysis.shared_notes
-    ]
+def figures(analysis: Analysis, column: int) -> np.ndarray:
+    """Of a column that has numbers, with NaN for a blank cell."""
+    names = {Column.SCORE: "scores", Column.STABILITY: "stability", Column.THEME: "themes"}
+    return getattr(analysis, names.get(Column(column), "ranks"))
+
+
+def feature_cells(analysis: Analysis, features: list[int]) -> Iterator[tuple[str, ...]]:
+    return zip(*(feature_texts(analysis, features, i) for i in range(len(TITLES))), strict=True)
+
+
+def shared_lines(columns: Columns | None) -> dict[int, str]:
+    """A line for each note that many features share, by the first of them."""
+    return (
+        {
+            features[0]: f"{len(features):,} features, such as "
+            f"{quoted(columns.schema[features[0]].name)}, are read alike ({note})."
+            for note, features in columns.shared
+        }
+        if columns
+        else {}
+    )

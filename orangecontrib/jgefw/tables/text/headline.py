@@ -23,9 +23,8 @@ def figure_line(analysis: Analysis) -> str:
     if not (analysis.is_ranked and n_kept):
         return "No features are kept."
     if figure is None:
-        is_noise = analysis.looks_unrelated and not analysis.focused
         kept = f"{n_kept:,} of {len(analysis.variables):,} features {'are' if n_kept > 1 else 'is'}"
-        return f"{kept} kept{', from a table that looks like noise' * is_noise}."
+        return f"{kept} kept{', from a table that looks like noise' * analysis.is_noise}."
     count, s = figure.count, "s" * (figure.count == 1)
     these, as_many = (
         (f"These {count:,} features", f"{count:,}") if count > 1 else ("This feature", "one")

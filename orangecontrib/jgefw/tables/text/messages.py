@@ -17,7 +17,7 @@ from ..recipe import GroupName
 from ..result.analysis import Analysis
 from ..result.choice import Choice
 from ..result.focus import Focused
-from ..result.frozen import Frozen, absent_counts, find_frozen, is_bag_of_words, kind
+from ..result.frozen import Frozen, absent_counts, is_bag_of_words, kind, not_found
 from .themes import on_themes
 from .trust import ending
 
@@ -122,7 +122,7 @@ def _may_mean_unknown(focused: Focused) -> list[str]:
 
 
 def _on_ranked_choice(choice: Choice, data: Table) -> Iterator[Notice]:
-    if choice.recipe.is_short_form and not choice.key.own:
+    if choice.recipe.is_per_theme and not choice.key.own:
         yield Notice("warning", "The features form no themes, so the suggested ones are kept.")
     if not choice.kept:
         cure = 'Clear the mark "never kept" from some.'
@@ -143,12 +143,12 @@ def _on_frozen_choice(frozen: Frozen, data: Table) -> Iterator[Notice]:
             "information" if is_bag_of_words(domain) else "warning",
             f"Chosen, but absent from this table, and so sent as zeros: {named(zeros)}.",
         )
-    lacking, sent = defaultdict(list), {*zeros, *find_frozen(frozen, domain)}
-    for own in frozen:
-        if own.name not in domain and own.name not in sent:
-            lacking[_MISSING].append(own.name)
-        elif own.name not in sent:
+    lacking = defaultdict(list)
+    for own in not_found(frozen, domain):
+        if own.name in domain:
             lacking[_MOVED if kind(domain[own.name]) == own.kind else _CHANGED].append(own.name)
+        elif own.name not in zeros:
+            lacking[_MISSING].append(own.name)
     for (problem, cure), names in lacking.items():
         yield Notice(
             "warning",

@@ -1,11 +1,12 @@
 """What Apply JGEFW says of a later table."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from ...explanation.seen import Seen
+from ...explanation.seen import FEWEST, Seen
 from ..notices import Notice, counted, figure, quoted
 from ..reading.findings import CLUSTER, PROBABLE, UNUSUAL
 from ..reading.schema import Column
@@ -16,9 +17,9 @@ from .themes import span_of
 
 TITLES = "Column", "Then", "Now", "Note"
 RANGES = "A range holds nine values in ten."
-MAX_BARS, MAX_LISTED = 12, 300
+MAX_BARS = 12
 _TAIL, _N_RANGES = 0.05, 5
-_SAME = "no change found"
+_DAY = 24 * 60 * 60
 _FEWEST_FOR_ALPHA = 20
 _IF_NEW = "This is a test only if the model was learned without these rows."
 
@@ -56,6 +57,8 @@ def what_happened(applied: Applied) -> str:
     if n_done < 2:
         unusual = f", and it is {'not ' * (not n_unusual)}unusual" if n_done else ""
     sentences = [f"{rows} {done}{unusual}."]
+    if n_done < n_rows and applied.changes[0].gravity < Gravity.NOTABLE:
+        sentences.append("A row gets no answer if too many of its cells are blank.")
     if changed := [change for change in applied.changes if change.gravity >= Gravity.NOTABLE]:
         sentences.append(changed[0].sentence)
     if n_more := len(changed[1:]):
@@ -67,19 +70,15 @@ def what_happened(applied: Applied) -> str:
 
 def how_right(applied: Applied) -> str:
     """The model's own figure, if the table has the truth."""
-    found, alphas = applied.validations, np.array(applied.alphas)
-    if applied.result.focus and found:
-        own, name = found[0], quoted(found[0].column.name)
-        rows = f"{name} is known in {counted(own.n_rows, 'row')} here."
-        if own.column.classes:
-            right = f"{own.share:.0%} of them, if each class counts alike"
-            return f"{rows} The model tells it in {right}. {_IF_NEW}"
-        explained = f"explains {own.share:.0%} of its variation, and " * (own.share >= 0)
-        return f"{rows} The model {explained}is usually off by {figure(own.error)}. {_IF_NEW}"
-    if shares := [own.share for own in found if own.share >= 0]:
-        which = f"{len(shares):,} of the dropped features"
-        recovered = f"recovers {np.mean(shares):.0%} of {'them' if len(shares) > 1 else 'it'}"
-        return f"This table has {which}, and the model {recovered}. {_IF_NEW}"
+    found, alphas = [*applied.validations.values()], np.array(applied.alphas)
+    if applied.result.focus and found and (did := _how_well(own := found[0])):
+        rows = f"{quoted(own.column.name)} is known in {counted(own.n_known, 'row')} here"
+        if own.n_told < own.n_known:
+            rows += f", of which {own.n_told:,} got an answer"
+        return f"{rows}. The model {did}. {_IF_NEW}"
+    if applied.result.dropped and (shares := [own.share for own in found if own.share >= 0]):
+        which = f"{len(shares):,} of the dropped features can be tested here"
+        return f"{which}, and the model recovers {np.mean(shares):.0%} on average. {_IF_NEW}"
     if np.isfinite(alphas).any() and len(applied.annotated) >= _FEWEST_FOR_ALPHA:
         return f"In this table, alpha is {span_of(alphas[np.isfinite(alphas)])}."
     return ""
@@ -96,16 +95,25 @@ def notices(applied: Applied) -> Iterator[Notice]:
         )
 
 
+def _how_well(own: Validation) -> str:
+    if own.column.classes:
+        return f"tells it in {own.share:.0%} of them, if each class counts alike" * (own.share >= 0)
+    error = f"{figure(own.error / _DAY)} days" if own.column.variable.is_time else figure(own.error)
+    explained = f"explains {own.share:.0%} of its variation, and " if own.share >= 0 else ""
+    return f"{explained}is usually off by {error}"
+
+
 def column_cells(applied: Applied) -> list[tuple[str, ...]]:
-    """The needed columns, those that changed first, and then the rebuilt ones that are here."""
-    rows: list[tuple[str, ...]] = [
-        (c.column.name, _held(c.column, c.column.seen), _held(c.column, c.now), c.finding or _SAME)
-        for c in applied.changes
-    ]
-    for own in applied.validations[:MAX_LISTED] if applied.result.dropped else ():
-        now = Seen.of(own.column.read(applied.annotated), bool(own.column.recoding.answers))
-        held = _held(own.column, own.column.seen), _held(own.column, now)
-        rows.append((own.column.name, *held, _rebuilt(own)))
+    """The needed columns and the dropped ones that are here, those that changed first."""
+    rows: list[tuple[str, ...]] = []
+    for change in applied.changes:
+        column, note = change.column, change.finding
+        if not note and column.name in applied.result.dropped.places:
+            own = applied.validations.get(column.name)
+            note = f"dropped; the model {did}" if own and (did := _how_well(own)) else "dropped"
+        elif not note:
+            note = "too few values to judge" if change.now.n_known < FEWEST else "no change found"
+        rows.append((column.name, _held(column, column.seen), _held(column, change.now), note))
     return rows
 
 
@@ -113,17 +121,18 @@ def _held(column: Column, seen: Seen) -> str:
     if not len(seen.values):
         return "blank" if seen.gaps else ""
     if column.recoding.kind == ReadAs.NUMBERS:
-        text = column.variable.str_val if column.variable.is_time else figure
-        return " to ".join(dict.fromkeys(map(text, seen.span(_TAIL))))
+        return " to ".join(dict.fromkeys(_apart(column, seen.span(_TAIL))))
     commonest = column.recoding.answers.get(seen.commonest, figure(seen.commonest))
     return f"{commonest} ({seen.shares.max():.0%})" if seen.n_known else f"mostly {commonest}"
 
 
-def _rebuilt(own: Validation) -> str:
-    if own.column.classes:
-        return f"dropped; rebuilt right in {own.share:.0%}"
-    recovered = f"{own.share:.0%} recovered, and " * (own.share >= 0)
-    return f"dropped; {recovered}usually off by {figure(own.error)}"
+def _apart(column: Column, values: Sequence[float] | np.ndarray) -> list[str]:
+    """With as many digits as it takes to tell them apart."""
+    if column.variable.is_time:
+        return [*map(column.variable.str_val, np.round(values))]
+    texts = ([f"{value:,.{digits}g}" for value in values] for digits in range(4, 16))
+    ways = chain([[*map(figure, values)]], texts)
+    return next((way for way in ways if len({*way}) == len({*values})), [*map(str, values)])
 
 
 def bars(applied: Applied) -> Bars:
@@ -132,7 +141,7 @@ def bars(applied: Applied) -> Bars:
         title, classes = PROBABLE.format(result.focus.name), result.focus.classes
         if classes:
             return _shares(title, classes, result.guess.told, applied.guesses)
-        return _ranges(title, result.guess.told, applied.guesses)
+        return _ranges(result.focus, result.guess.told, applied.guesses)
     if result.scores:
         means = [(own.told.mean, Seen.of(answers[own.name]).mean) for own in result.scores]
         return Bars("Mean scores", [own.name for own in result.scores], np.array(means))
@@ -155,7 +164,7 @@ def _shares(title: str, classes: dict[float, str], then: Seen, now: np.ndarray) 
     return Bars(title, [classes[code] for code in codes[shown]], np.transpose(pairs)[shown], True)
 
 
-def _ranges(title: str, then: Seen, now: np.ndarray) -> Bars:
+def _ranges(column: Column, then: Seen, now: np.ndarray) -> Bars:
     """Each held about as many rows at first."""
     basis = then if then.n_known else Seen.of(now)
     places = basis.shares.cumsum().searchsorted(np.arange(1, _N_RANGES) / _N_RANGES - 1e-9)
@@ -163,11 +172,9 @@ def _ranges(title: str, then: Seen, now: np.ndarray) -> Bars:
     lows, highs, known = np.r_[-np.inf, cuts], np.r_[cuts, np.inf], np.sort(now[np.isfinite(now)])
     counts = known.searchsorted(highs, "right") - known.searchsorted(lows, "right")
     shares = np.c_[_between(then, lows, highs), counts / (len(known) or np.nan)]
-    labels = [
-        f"up to {figure(cuts[0])}",
-        *map("{} to {}".format, *([*map(figure, own)] for own in (cuts[:-1], cuts[1:]))),
-    ]
-    return Bars(title, [*labels, f"over {figure(cuts[-1])}"], shares, True)
+    ends = _apart(column, cuts)
+    labels = [f"up to {ends[0]}", *map(" to ".join, pairwise(ends)), f"over {ends[-1]}"]
+    return Bars(PROBABLE.format(column.name), labels, shares, True)
 
 
 def _between(seen: Seen, lows: np.ndarray, highs: np.ndarray) -> np.ndarray:

@@ -17,12 +17,15 @@ STEADY = 0.7
 STAYS_TOGETHER = 0.7
 
 
-def trust(analysis: Analysis) -> str:
+def trust(analysis: Analysis, if_untested: str = UNCHECKED) -> str:
     """The verdict, and unless it is a warning, how steady the choice is and what the rows form."""
+    untested = "" if analysis.is_tested else if_untested
     if not analysis.is_ranked:
         return ""
     if analysis.choice.focus is not analysis.focused:
-        return f"Until then, the aim is to find structure. {figure_line(analysis)}"
+        return (
+            f"Until then, the aim is to find structure. {figure_line(analysis)} {untested}".strip()
+        )
     if analysis.is_short_form:
         return f"{_verdict(analysis)} {scales_basis(analysis)}"
     sentences = [
@@ -33,7 +36,7 @@ def trust(analysis: Analysis) -> str:
     if not is_doubtful(analysis):
         sentences.append(_steadiness(analysis))
         sentences += [] if analysis.focused else [coverage(analysis), _grouping(analysis)]
-    return " ".join(filter(None, sentences))
+    return " ".join(filter(None, [*sentences, untested]))
 
 
 def is_doubtful(analysis: Analysis) -> bool:

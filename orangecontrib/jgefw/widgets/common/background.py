@@ -4,10 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from Orange.widgets.utils.concurrent import ConcurrentMixin, ConcurrentWidgetMixin
+from Orange.widgets.utils.concurrent import ConcurrentMixin, ConcurrentWidgetMixin, TaskState
 
 from ...process_state import process_state_kept
-from ...progress import Stopped
+from ...progress import Reporter, Stopped
 
 
 class Releasing(ConcurrentMixin):
@@ -21,6 +21,10 @@ class Releasing(ConcurrentMixin):
 
 class BackgroundMixin(Releasing, ConcurrentWidgetMixin):
     """The same for a widget, with its progress bar."""
+
+
+def stoppable(state: TaskState) -> Reporter:
+    return Reporter(lambda _: state.is_interruption_requested())
 
 
 def _until_stopped(task: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:

@@ -94,7 +94,7 @@ class Plot(PlotWidget):
         twin.__dict__.update({name: getattr(self, name) for name in self.drawn_from})
         twin.redraw()
         for curve in twin.listDataItems():  # a pen's width is in pixels, not in points
-            if curve.opts["pen"] is not None:
+            if isinstance(curve, pg.PlotDataItem | pg.ScatterPlotItem) and curve.opts["pen"]:
                 pen = pg.mkPen(curve.opts["pen"])
                 pen.setWidthF(2 * pen.widthF())
                 curve.setPen(pen)

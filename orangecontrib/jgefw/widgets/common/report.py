@@ -28,8 +28,9 @@ def report_style(widget: OWWidget) -> Iterator[None]:
     widget.report_raw("</div>")
 
 
-def report_plot(widget: OWWidget, title: str, plot: Plot) -> None:
+def report_plot(widget: OWWidget, title: str, plot: Plot, caption: str = "") -> None:
     widget.report_plot(title, plot.picture(_PLOT_SIZE, PAPER, pixel_ratio=2))
+    _caption(widget, caption)
 
 
 def report_table(
@@ -37,6 +38,7 @@ def report_table(
     title: str,
     headers: Cells,
     rows: Iterable[Cells],
+    caption: str = "",
     colors: Mapping[tuple[int, int], QColor] | None = None,
 ) -> None:
     """Orange's own tables stop at a hundred rows."""
@@ -49,4 +51,17 @@ def report_table(
     head = "".join(f"<th>{escape(header)}</th>" for header in headers)
     lines = ("".join(cell(i, *entry) for entry in enumerate(row)) for i, row in enumerate(rows))
     body = "".join(f"<tr>{line}</tr>\n" for line in lines)
-    widget.report_raw(title, f"<table><thead><tr>{head}</tr></thead>\n{body}</table>")
+    widget.report_raw(escape(title), f"<table><thead><tr>{head}</tr></thead>\n{body}</table>")
+    _caption(widget, caption)
+
+
+def report_lines(widget: OWWidget, title: str, lines: Iterable[str], caption: str = "") -> None:
+    """Nothing, if there are none."""
+    if text := "<br/>".join(map(escape, lines)):
+        widget.report_paragraph(title, text)
+        _caption(widget, caption)
+
+
+def _caption(widget: OWWidget, text: str) -> None:
+    if text:
+        widget.report_caption(escape(text, quote=False))

@@ -50,6 +50,12 @@ class Window(OWWidget, openclass=True):  # type: ignore[call-arg]
         """Left to itself, Qt opens a window on two thirds of the screen at most."""
         self.resize(self.sizeHint().boundedTo(self.screen().availableSize() - QSize(40, 60)))
 
+    def show_failure(self, error: Exception) -> None:
+        if isinstance(error, MemoryError):
+            self.Error.out_of_memory()
+        else:
+            self.Error.failed(exc_info=error)
+
     def show_notices(self, notices: Iterable[Notice]) -> None:
         """Replace the notices that were shown before; the widget's own messages stay."""
         notices = list(notices)

@@ -124,7 +124,7 @@ class ReadingDialog(QDialog):
         has_many = len(now.order) > MAX_ANSWERS
         self.kinds[ReadAs.ORDERED].setEnabled(not has_many)
         self.kinds[ReadAs.TICKS].setVisible(
-            now.kind is ReadAs.TICKS or (now.n_blank > 0 and len(items) == 1)
+            now.kind == ReadAs.TICKS or (now.n_blank > 0 and len(items) == 1)
         )
         self.other.setVisible(has_many)
         unlisted = f" Not listed: {len(now.order) - len(items):,} more values." * has_many
@@ -142,11 +142,11 @@ class ReadingDialog(QDialog):
         self.list.blockSignals(True)
         for item in self.items:
             number = edited.numbers.get(item.text(ANSWER), np.nan)
-            scored = "a category" if edited.kind is ReadAs.CATEGORIES else f"{number:.6g}"
+            scored = "a category" if edited.kind == ReadAs.CATEGORIES else f"{number:.6g}"
             item.setText(SCORED, "a gap" if np.isnan(number) else scored)
         self.list.blockSignals(False)
         for button in self.up, self.down, self.flip:
-            button.setEnabled(edited.kind is ReadAs.ORDERED)
+            button.setEnabled(edited.kind == ReadAs.ORDERED)
 
     def _move(self, step: int) -> None:
         row = self.list.indexOfTopLevelItem(self.list.currentItem())

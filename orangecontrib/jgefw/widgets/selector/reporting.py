@@ -1,6 +1,5 @@
-"""The JGEFW widget's report. Orange's report methods take HTML, so all text is escaped here."""
+"""The JGEFW widget's report."""
 
-from collections.abc import Iterable
 from html import escape
 
 import numpy as np
@@ -14,10 +13,11 @@ from ...relatedness.screen import Status
 from ...tables.notices import counted, listed, named
 from ...tables.recipe import DEFAULTS, FROZEN, PER_THEME
 from ...tables.result.analysis import Analysis
+from ...tables.result.choice import Explanation
 from ...tables.result.model import RuleModel
 from ...tables.text import glossary, summary
 from ...tables.text.asking import rows_to_check
-from ...tables.text.features import TITLES, Features, shared_lines
+from ...tables.text.features import TITLES, feature_cells, shared_lines
 from ...tables.text.headline import headline, measure
 from ...tables.text.messages import messages
 from ...tables.text.rule import rule_cells
@@ -29,9 +29,9 @@ from ...tables.text.themes import (
     summarize_themes,
     theme_cells,
 )
-from ...tables.text.trust import UNCHECKED, trust
+from ...tables.text.trust import trust
 from ..common.plotting import PAPER
-from ..common.report import Cells, report_plot, report_table
+from ..common.report import Cells, report_lines, report_plot, report_table
 from .advanced import described
 from .groups_tab import profile_cells, tints
 from .results import ResultsView
@@ -41,35 +41,22 @@ MAX_LOST = 20
 
 
 def write_report(widget: OWWidget, results: ResultsView, analysis: Analysis) -> None:
-    widget.report_paragraph("Summary", escape(_opening(analysis) or results.headline.text()))
+    report_lines(widget, "Summary", [_opening(analysis) or results.headline.text()])
     if analysis.figure and not analysis.is_short_form:
-        report_plot(widget, "", results.figure_plot)
-        widget.report_caption(measure(analysis).method)
-    if texts := [escape(message.text) for message in messages(analysis)]:
-        widget.report_paragraph("Messages", "<br/>".join(texts))
+        report_plot(widget, "", results.figure_plot, measure(analysis).method)
+    report_lines(widget, "Messages", (message.text for message in messages(analysis)))
     if analysis.is_short_form:
         _short_form(widget, analysis)
     elif analysis.kept:
-        report_table(widget, "Kept features", TITLES, Features.of(analysis).cells(analysis.kept))
-        widget.report_caption(f"Score: {glossary.SCORE} Stability: {glossary.STABILITY}")
-    if analysis.kept and (lines := stem_lines(analysis.columns) + shared_lines(analysis)):
-        widget.report_paragraph("<br/>".join(map(escape, lines)))
+        terms = f"Score: {glossary.SCORE} Stability: {glossary.STABILITY}"
+        report_table(widget, "Kept features", TITLES, feature_cells(analysis, analysis.kept), terms)
+    if analysis.kept:
+        lines = *stem_lines(analysis.columns), *shared_lines(analysis.columns).values()
+        report_lines(widget, "", lines)
     if analysis.explanation and not analysis.is_short_form:
-        _explain(widget, analysis)
-        if results.groups.table.cells:
-            report_plot(widget, "Map", results.groups.map)
-            widget.report_caption(glossary.MAP)
-        if isinstance(model := analysis.choice.model, RuleModel):
-            headers, rows, instructions = rule_cells(model)
-            report_table(widget, f"The rule for {escape(model.target.name)}", headers, rows)
-            widget.report_caption(escape(instructions))
-        if analysis.positions:
-            report_plot(widget, "Positions", results.positions.plot)
-            widget.report_caption(results.positions.caption.text())
-        report_plot(widget, "Convergence", results.convergence)
-    if analysis.choice and (lines := list(scoring_lines(analysis.choice.scales))):
-        widget.report_paragraph("Scores", "<br/>".join(map(escape, lines)))
-        widget.report_caption(glossary.SCORING)
+        _explain(widget, results, analysis, analysis.explanation)
+    if analysis.choice:
+        report_lines(widget, "Scores", scoring_lines(analysis.choice.scales), glossary.SCORING)
 
     source = analysis.columns.source if analysis.columns else analysis.data
     not_scored = {"Not scored": analysis.columns and unscored(analysis.columns)}
@@ -89,7 +76,6 @@ def _opening(analysis: Analysis) -> str:
         f"The kept {'one is' if len(kept) == 1 else 'ones are'} {names}." if kept else "",
         headline(analysis),
         trust(analysis),
-        "" if analysis.is_tested or analysis.is_short_form else UNCHECKED,
         rows_to_check(analysis),
     ]
     return " ".join(filter(None, sentences))
@@ -98,35 +84,39 @@ def _opening(analysis: Analysis) -> str:
 def _short_form(widget: OWWidget, analysis: Analysis) -> None:
     key, scales = analysis.choice.key, analysis.choice.scales
     headers, rows = theme_cells(summarize_themes(analysis))
-    _explained_table(widget, "Scales", headers[:-1], [row[:-1] for row in rows])
+    report_table(widget, "Scales", headers[:-1], [row[:-1] for row in rows], _terms(headers))
     for theme, title in enumerate(key.titles):
-        cells = item_cells(analysis, theme, key.themes.members(theme)[:MAX_ITEMS])
-        write = _explained_table if theme == len(rows) - 1 else report_table
-        write(widget, f"The items of {escape(title)}", *cells)
+        headers, items = item_cells(analysis, theme, key.themes.members(theme)[:MAX_ITEMS])
+        terms = _terms(headers) if theme == len(rows) - 1 else ""
+        report_table(widget, f"The items of {title}", headers, items, terms)
     if len(scales.evidence) > 1:
-        report_table(widget, "Correlations between the scales", *correlation_cells(key, scales))
-        widget.report_caption(glossary.BETWEEN_SCALES)
+        title = "Correlations between the scales"
+        report_table(widget, title, *correlation_cells(key, scales), glossary.BETWEEN_SCALES)
 
 
-def _explained_table(widget: OWWidget, title: str, headers: Cells, rows: Iterable[Cells]) -> None:
-    report_table(widget, title, headers, rows)
+def _terms(headers: Cells) -> str:
     terms = [f"{term}: {text}" for term, text in glossary.THEME_FIGURES.items() if term in headers]
-    widget.report_caption(" ".join([glossary.THEME] * ("Theme" in headers) + terms))
+    return " ".join([glossary.THEME] * ("Theme" in headers) + terms)
 
 
-def _explain(widget: OWWidget, analysis: Analysis) -> None:
-    explanation = analysis.explanation
-    assert explanation
+def _explain(
+    widget: OWWidget, results: ResultsView, analysis: Analysis, explanation: Explanation
+) -> None:
     if themes := summarize_themes(analysis):
-        _explained_table(widget, "Themes", *theme_cells(themes))
+        headers, rows = theme_cells(themes)
+        report_table(widget, "Themes", headers, rows, _terms(headers))
     if not analysis.focused:
         _what_is_lost(widget, analysis, explanation.recovery)
     if groups := summary.summarize_groups(analysis):
-        report_table(widget, "Groups", summary.GROUP_TITLES, groups)
-        widget.report_caption(glossary.STAYING)
-        colors = tints(explanation.profiles, PAPER)
-        report_table(widget, "", *profile_cells(groups, explanation.profiles), colors)
-        widget.report_caption(glossary.PROFILE)
+        report_table(widget, "Groups", summary.GROUP_TITLES, groups, glossary.STAYING)
+        cells = profile_cells(groups, explanation.profiles)
+        report_table(widget, "", *cells, glossary.PROFILE, tints(explanation.profiles, PAPER))
+        report_plot(widget, "Map", results.groups.map, glossary.MAP)
+    if isinstance(model := analysis.choice.model, RuleModel):
+        report_table(widget, f"The rule for {model.target.name}", *rule_cells(model))
+    if analysis.positions:
+        report_plot(widget, "Positions", results.positions.plot, results.positions.caption.text())
+    report_plot(widget, "Convergence", results.convergence)
 
 
 def _what_is_lost(widget: OWWidget, analysis: Analysis, recovery: Recovery) -> None:
@@ -138,7 +128,7 @@ def _what_is_lost(widget: OWWidget, analysis: Analysis, recovery: Recovery) -> N
     lost = dropped[np.argsort(shares, kind="stable")][:MAX_LOST].tolist()
     names = listed([variables[j].name for j in noise], MAX_NAMED_KEPT)
     as_noise = f" Dropped as noise: {names}." if len(noise) else ""
-    widget.report_paragraph("What is lost", escape(summary.loss(analysis) + as_noise))
+    report_lines(widget, "What is lost", [summary.loss(analysis) + as_noise])
     if rows := [(variables[j].name, analysis.own_notes[j]) for j in lost]:
         report_table(widget, "", ["Feature", "Note"], rows)
     if analysis.recoverable and len(dropped) > MAX_LOST:

@@ -20,7 +20,7 @@ from ...tables.names import shortened
 from ...tables.notices import counted, listed
 from ...tables.recipe import Recipe
 from ...tables.result.analysis import NO_DATA, Analysis
-from ...tables.result.frozen import find_frozen
+from ...tables.result.frozen import not_found
 from ...tables.text import glossary
 from ...tables.text.asking import rows_to_check
 from ...tables.text.features import shared_lines
@@ -115,8 +115,7 @@ class ResultsView(QWidget):
     def _show_shared_notes(self, analysis: Analysis) -> None:
         style = f"color: {series_color(self.palette()).name()}"
         link, lines = '{} &nbsp; <a href="{}" style="{}">{}</a>', []
-        for line, shared in zip(shared_lines(analysis), analysis.shared_notes, strict=True):
-            first = shared.features[0]
+        for first, line in shared_lines(analysis.columns).items():
             lines.append(link.format(escape(line), first, style, self.model.rows.on_reading(first)))
         lines[:0] = [escape(shortened(line, MAX_LINE)) for line in stem_lines(analysis.columns)]
         self.shared.setText("<br>".join(lines))
@@ -128,8 +127,7 @@ class ResultsView(QWidget):
             marked = {text.note: recipe.marked(mark) for mark, text in glossary.MARKS.items()}
             lines = [f"{listed(n, 20)}: {note}" for note, n in marked.items() if n]
         elif analysis.choice:
-            found = find_frozen(recipe.frozen, analysis.data.domain)
-            lacking = [own.name for own in recipe.frozen if own.name not in found]
+            lacking = [own.name for own in not_found(recipe.frozen, analysis.data.domain)]
             label = f"Remove {len(lacking):,} Missing"
             lines = [f"Take off the frozen list: {listed(lacking, 20)}"] if lacking else []
         self.clear_button.setVisible(bool(lines))
@@ -192,5 +190,4 @@ def _heading(state: State, running: bool) -> tuple[str, str]:
     if not analysis.is_ranked:
         return "Scoring the features..." if running else "The features have not been scored.", ""
     unchecked = "Testing on rows held out..." if running else UNCHECKED
-    is_tested = analysis.is_tested or analysis.is_short_form
-    return headline(analysis), trust(analysis) + f" {unchecked}" * (not is_tested)
+    return headline(analysis), trust(analysis, unchecked)

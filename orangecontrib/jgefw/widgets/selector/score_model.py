@@ -12,13 +12,12 @@ from Orange.widgets import gui
 
 from ...ranking.steering import Mark
 from ...tables.any_table import feature_indices
-from ...tables.reading.columns import Columns
 from ...tables.reading.schema import Role
 from ...tables.recipe import DEFAULTS, Recipe
 from ...tables.result.analysis import NO_DATA, Analysis
 from ...tables.result.frozen import find_frozen
 from ...tables.text import glossary
-from ...tables.text.features import TITLES, Action, Column, Features
+from ...tables.text.features import TITLES, Action, Column, feature_texts, figures
 from ..common.plotting import plain_tooltip, series_color
 
 ROOT = QModelIndex()
@@ -41,47 +40,49 @@ TOOLTIPS = (
 class Rows:
     """The features, with what the user can do to them. Those that are `barred` take no tick."""
 
-    features: Features
+    analysis: Analysis
     chosen: frozenset[int] = frozenset()
     marks: Mapping[int, Mark] = field(default_factory=dict)
     barred: frozenset[int] = frozenset()
-    columns: Columns | None = None
-    shared: frozenset[int] = frozenset()  # their link stands once, under the table
 
     @classmethod
     def of(cls, analysis: Analysis, recipe: Recipe) -> "Rows":
         """The ticks follow the recipe at once, while the rest of the choice is being worked out."""
-        features = Features.of(analysis)
         if analysis.choice is None:
-            return cls(features)
+            return cls(analysis)
         columns, domain = analysis.columns, analysis.data.domain
-        shared = frozenset(j for note in analysis.shared_notes for j in note.features)
         marks = {j: recipe.marks[name] for name, j in feature_indices(domain, recipe.marks).items()}
         if recipe.is_frozen or not analysis.is_ranked:
             chosen = find_frozen(recipe.frozen, domain).values() if recipe.is_frozen else ()
-            left_out = {j: mark for j, mark in marks.items() if mark is Mark.EXCLUDE}
-            return cls(features, frozenset(chosen), left_out, columns=columns, shared=shared)
+            left_out = {j: mark for j, mark in marks.items() if mark == Mark.EXCLUDE}
+            return cls(analysis, frozenset(chosen), left_out)
         barred = frozenset(columns.schema.having(Role.ADJUSTED, Role.IN_FOCUS).tolist())
-        wanted = {j for j in (*analysis.kept, *marks) if marks.get(j, Mark.ALWAYS) is Mark.ALWAYS}
-        return cls(features, frozenset(wanted - barred), marks, barred, columns, shared)
+        wanted = {j for j in (*analysis.kept, *marks) if marks.get(j, Mark.ALWAYS) == Mark.ALWAYS}
+        return cls(analysis, frozenset(wanted - barred), marks, barred)
 
     @property
     def with_action(self) -> list[int]:
-        links = {*self.columns.optional, *self.columns.how} if self.columns else set()
-        return [*self.marks, *(links - self.shared)]
+        own = self.analysis.columns
+        return [*self.marks, *({*own.optional, *own.how} - own.sharing if own else ())]
 
     def texts(self, features: list[int], column: int) -> list[str]:
-        if column == Column.FEATURE and self.columns:
-            return [self.columns.names.part(name) for name in self.features.texts(features, column)]
-        if column != Column.ACTION:
-            return self.features.texts(features, column)
-        return [self.action(j) or "" for j in features]
+        if column == Column.ACTION:
+            return [self.action(j) or "" for j in features]
+        texts, columns = feature_texts(self.analysis, features, column), self.analysis.columns
+        return [*map(columns.names.part, texts)] if column == Column.FEATURE and columns else texts
 
     def action(self, j: int) -> Action | None:
-        return Action.CLEAR if j in self.marks else None if j in self.shared else self.on_reading(j)
+        """The link of features that share a note stands once, under the table."""
+        if j in self.marks:
+            return Action.CLEAR
+        return (
+            self.on_reading(j)
+            if self.on_reading(j) and j not in self.analysis.columns.sharing
+            else None
+        )
 
     def on_reading(self, j: int) -> Action | None:
-        return Action.on_reading(self.columns, j) if self.columns else None
+        return Action.on_reading(self.analysis.columns, j) if self.analysis.columns else None
 
     def text(self, j: int, column: int) -> str:
         return self.texts([j], column)[0]
@@ -102,7 +103,7 @@ class ScoreModel(QAbstractTableModel):
         self._sorting = (Column.RANK, Qt.AscendingOrder)
 
     def set_rows(self, rows: Rows) -> None:
-        if rows.features.variables is not self.rows.features.variables:
+        if rows.analysis.variables is not self.rows.analysis.variables:
             self.beginResetModel()
             self.rows, self.shown = rows, np.empty(0, dtype=int)
             self._names, self._matching, self._text_order = [], None, None
@@ -145,14 +146,14 @@ class ScoreModel(QAbstractTableModel):
         if role == Qt.DisplayRole:
             return str(rows.text(j, column))
         if role == Qt.ToolTipRole and column in (Column.FEATURE, Column.NOTE):
-            [text] = rows.features.texts([j], column)
+            [text] = feature_texts(rows.analysis, [j], column)
             return plain_tooltip(text) if text else None
         if role == Qt.CheckStateRole and column == Column.FEATURE:
             return Qt.Checked if j in rows.chosen else Qt.Unchecked
         if role == Qt.DecorationRole and column == Column.FEATURE:
-            return gui.attributeIconDict[rows.features.variables[j]]
-        if role == gui.BarRatioRole and column == Column.SCORE and rows.features.scores[j] >= 0:
-            return min(float(rows.features.scores[j]), 1.0)
+            return gui.attributeIconDict[rows.analysis.variables[j]]
+        if role == gui.BarRatioRole and column == Column.SCORE and rows.analysis.scores[j] >= 0:
+            return min(float(rows.analysis.scores[j]), 1.0)
         if role == Qt.TextAlignmentRole and column in (Column.RANK, Column.STABILITY, Column.THEME):
             return Qt.AlignCenter
         if role == Qt.FontRole and column in (Column.FEATURE, Column.ACTION):
@@ -165,7 +166,7 @@ class ScoreModel(QAbstractTableModel):
             return font
         if role == Qt.ForegroundRole and column == Column.ACTION:
             return series_color(QApplication.palette())
-        if role == Qt.ForegroundRole and (np.isnan(rows.features.ranks[j]) or j in rows.barred):
+        if role == Qt.ForegroundRole and (np.isnan(rows.analysis.ranks[j]) or j in rows.barred):
             color = QApplication.palette().color(QPalette.Text)
             color.setAlpha(160)
             return color
@@ -196,19 +197,18 @@ class ScoreModel(QAbstractTableModel):
             self.dataChanged.emit(self.index(0, 0), self.index(len(shown) - 1, len(Column) - 1))
 
     def _folded(self) -> list[str]:
-        self._names = self._names or [v.name.casefold() for v in self.rows.features.variables]
+        self._names = self._names or [v.name.casefold() for v in self.rows.analysis.variables]
         return self._names
 
     def _sorted(self) -> np.ndarray:
         """Rows with nothing in the sorted column come last either way; ties go by rank."""
-        rows, (column, order) = self.rows.features, self._sorting
-        key = rows.ranks
+        rows, (column, order) = self.rows.analysis, self._sorting
         if column in (Column.FEATURE, Column.NOTE):
-            key = self._places(self._folded() if column == Column.FEATURE else rows.notes)
+            key = self._places(self._folded() if column == Column.FEATURE else rows.own_notes)
         elif column == Column.ACTION:
             key = np.where(np.isin(np.arange(len(key)), self.rows.with_action), 0, np.nan)
-        elif column != Column.RANK:
-            key = {Column.SCORE: rows.scores, Column.THEME: rows.themes}.get(column, rows.stability)
+        else:
+            key = figures(rows, column)
         by_rank = np.argsort(rows.ranks)
         # Unscored features tie, and keep the order of the file.
         by_rank[np.count_nonzero(rows.ranks > 0) :].sort()

@@ -99,8 +99,7 @@ class FigurePlot(Plot):
             self.plotItem.getAxis(side).setStyle(showValues=figure is not None)
         self.setLabel("left", f"{measure(analysis).label} (%)" if analysis.is_ranked else " ")
         if figure is None:
-            is_noise = analysis.looks_unrelated and not analysis.focused
-            self._say("No figure: the columns look unrelated" * is_noise)
+            self._say("No figure: the columns look unrelated" * analysis.is_noise)
             return
         counts, best, random = self._curves()
         pen = pg.mkPen(self.text_color(150), width=2, style=Qt.DotLine)

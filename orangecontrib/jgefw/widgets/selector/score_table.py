@@ -10,7 +10,7 @@ from AnyQt.QtWidgets import QMenu, QStyledItemDelegate, QStyleOptionViewItem
 from Orange.widgets import gui
 
 from ...ranking.steering import Mark
-from ...tables.text.features import Action, Column
+from ...tables.text.features import Action, Column, feature_cells
 from ...tables.text.glossary import MARKS
 from ..common.plotting import is_dark, series_color
 from ..common.text_tables import CopyingView
@@ -78,12 +78,12 @@ class ScoreView(CopyingView):
 
         actions = rows.with_action[:_ROWS_MEASURED]
         self._wanted = {
-            Column.RANK: width(str(len(rows.features.variables))) + 24,
+            Column.RANK: width(str(len(rows.analysis.variables))) + 24,
             Column.FEATURE: round(1.1 * widest(Column.FEATURE, first)) + 60,
             Column.SCORE: width("0.000") + 36,
             Column.STABILITY: width("Stability") + 22,
             Column.THEME: min(widest(Column.THEME, first) + 22, 160)
-            * bool(rows.features.theme_labels),
+            * bool(np.isfinite(rows.analysis.themes).any()),
             Column.NOTE: widest(Column.NOTE, first) + 12,
             Column.ACTION: (widest(Column.ACTION, actions) + 16) * bool(actions),
         }
@@ -103,7 +103,7 @@ class ScoreView(CopyingView):
         if (action := rows.on_reading(j)) in (Action.SCORE, Action.LEAVE_OUT):
             alike = [feature for feature in features if rows.on_reading(feature) is action]
             menu.addAction(str(action), lambda: self.overruled.emit(alike))
-        if rows.columns:
+        if rows.analysis.columns:
             label = "How They Are Read..." if len(features) > 1 else "How It Is Read..."
             menu.addAction(label, lambda: self.opened.emit(features))
         if self.themes:
@@ -122,7 +122,9 @@ class ScoreView(CopyingView):
         model = self.model()
         yield HEADERS[: Column.ACTION]
         kept = model.shown[np.isin(model.shown, list(model.rows.chosen))]
-        yield from model.rows.features.cells((model.shown[rows] if rows else kept).tolist())
+        yield from feature_cells(
+            model.rows.analysis, (model.shown[rows] if rows else kept).tolist()
+        )
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if (index := self.indexAt(event.pos())).isValid():

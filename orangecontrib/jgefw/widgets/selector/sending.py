@@ -36,8 +36,8 @@ def outputs_of(state: State) -> Outputs:
     output, selecting = state.output, _for_any_table(state)
     scoring = replace(selecting, count=AUTO, n_per_theme=1, own_themes=())
     outputs: Outputs = dict.fromkeys(_OF_DATA, (None, None))
-    outputs["scorer"] = scoring, JGEFWScorer(recipe=scoring)
-    outputs["preprocessor"] = selecting, SelectJGEFW(recipe=selecting)
+    outputs["scorer"] = scoring, JGEFWScorer.of(scoring)
+    outputs["preprocessor"] = selecting, SelectJGEFW.of(selecting)
     if (choice := output.choice) is None:
         return outputs
     if (reduced := choice.reduced) is not None:
@@ -56,8 +56,7 @@ def outputs_of(state: State) -> Outputs:
 def _for_any_table(state: State) -> Recipe:
     """Without what is of one result alone, what cannot be adjusted for, and moot marks."""
     recipe = state.applied
-    moot = {*recipe.adjust_for, *recipe.focus_on} - {*recipe.marked(Mark.EXCLUDE)}
-    marks = {name: mark for name, mark in recipe.marks.items() if name not in moot}
+    marks = recipe.steering_marks | dict.fromkeys(recipe.marked(Mark.EXCLUDE), Mark.EXCLUDE)
     recipe = replace(recipe, marks=marks, frozen=(), is_frozen_form=False, group_names=())
     if state.has_data:
         recipe = replace(recipe, adjust_for=recipe.adjusted_in(state.analysis.data.domain))

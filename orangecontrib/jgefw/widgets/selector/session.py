@@ -20,7 +20,7 @@ from ...tables import steps
 from ...tables.recipe import Recipe
 from ...tables.result.analysis import NO_DATA, Analysis, Tested
 from ...tables.result.choice import LATER, Choice
-from ..common.background import Releasing
+from ..common.background import Releasing, stoppable
 from .state import State
 
 SECONDS_BETWEEN_REPORTS = 0.1
@@ -58,13 +58,13 @@ class Session(QObject):
         if recipe and (analysis.columns or not state.is_fitting):
             self.quick.work_on((recipe, analysis.steered is None), _choose, analysis, recipe)
         elif analysis.is_checked and analysis.explanation and not analysis.is_tested:
-            self.quick.work_on(analysis.choice, _measure, analysis)
+            self.quick.work_on(analysis.choice, lambda own: steps.measure(analysis, stoppable(own)))
         else:
             self.quick.cancel()
         if state.is_stopped:
             self.slow.cancel()
         elif not recipe and (unchecked := state.unchecked):
-            self.slow.work_on(unchecked.steered, _check, unchecked)
+            self.slow.work_on(unchecked.steered, lambda own: steps.check(unchecked, _reporter(own)))
         self.changed.emit()
 
     def shutdown(self) -> None:
@@ -138,16 +138,7 @@ def _fit(data: Table, recipe: Recipe, state: TaskState) -> Analysis:
 
 
 def _choose(analysis: Analysis, recipe: Recipe, state: TaskState) -> Choice:
-    report = Reporter(lambda _: state.is_interruption_requested())
-    return steps.choose(analysis, recipe, report, state.set_partial_result)
-
-
-def _measure(analysis: Analysis, state: TaskState) -> Tested:
-    return steps.measure(analysis, Reporter(lambda _: state.is_interruption_requested()))
-
-
-def _check(analysis: Analysis, state: TaskState) -> HeldOutTest:
-    return steps.check(analysis, _reporter(state))
+    return steps.choose(analysis, recipe, stoppable(state), state.set_partial_result)
 
 
 def _reporter(state: TaskState) -> Reporter:
