@@ -38,9 +38,9 @@ class Seen(Stored):
         known = np.sort(cells[np.isfinite(cells)].astype(float))
         if not len(known):
             return cls(known, known, np.nan, 1, 0)
-        values = np.unique(known)
+        values = known[np.r_[True, known[1:] > known[:-1]]]
         if len(values) > _MOST_VALUES and not are_answers:
-            values = np.unique(np.quantile(known, _LEVELS))
+            values = np.unique(np.interp(_LEVELS * (len(known) - 1), np.arange(len(known)), known))
         shares = np.diff(known.searchsorted(values, "right"), prepend=0) / len(known)
         return cls(values, shares, float(known.mean()), 1 - len(known) / len(cells), len(known))
 

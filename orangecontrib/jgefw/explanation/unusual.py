@@ -95,7 +95,7 @@ def error_limits(X: np.ndarray, Y: np.ndarray, share: float) -> np.ndarray:
 
     def tails(rows: np.ndarray) -> np.ndarray:
         """Each column by its own, or a skewed one would hide the errors of all the others."""
-        return np.maximum(np.quantile(rows, 0.98, axis=0), least)
+        return np.maximum(np.sort(rows.T.astype(np.float32))[:, int(0.98 * len(rows))], least)
 
     worst = [(errors[test] / tails(errors[~test])).max(axis=1) for test in _folds(len(X))]
     return tails(errors) * upper_limit(np.concatenate(worst), share)

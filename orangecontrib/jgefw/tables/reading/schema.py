@@ -134,7 +134,11 @@ class Schema(Stored):
         return Schema(tuple(self.columns[place] for place in places))
 
     def having(self, *roles: Role) -> np.ndarray:
-        return np.flatnonzero([column.role in roles for column in self.columns])
+        return np.flatnonzero(np.isin(self._roles, roles))
+
+    @cached_property
+    def _roles(self) -> np.ndarray:
+        return np.array([column.role for column in self.columns], dtype=object)
 
     @cached_property
     def places(self) -> dict[str, int]:

@@ -108,11 +108,12 @@ def _memory(series: np.ndarray, is_timed: bool) -> float:
         return 0
     series = series[:, None]
     steps = np.diff(series, axis=0)
-    lasts = rank_correlations(series[DRIFT_LAG:], series[:-DRIFT_LAG]) > MIN_PERSISTENCE
+    if not rank_correlations(series[DRIFT_LAG:], series[:-DRIFT_LAG]) > MIN_PERSISTENCE:
+        return 0
     # Scatter about a level undoes each step with the next, which makes them correlate at -0.5.
     goes_on = rank_correlations(steps[1:], steps[:-1]) > MAX_UNDOING
     is_gradual = np.median(abs(steps)) > MIN_USUAL_STEP * steps.std()
-    drifts = lasts and is_gradual and (goes_on or is_timed)
+    drifts = is_gradual and (goes_on or is_timed)
     return rank_correlations(series[1:], series[:-1])[0] if drifts else 0
 
 
