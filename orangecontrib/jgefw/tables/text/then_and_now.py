@@ -17,7 +17,7 @@ from .themes import span_of
 
 TITLES = "Column", "Then", "Now", "Note"
 RANGES = "A range holds nine values in ten."
-MAX_BARS = 12
+MAX_BARS, _MAX_MEANS = 12, 8
 _TAIL, _N_RANGES = 0.05, 5
 _DAY = 24 * 60 * 60
 _FEWEST_FOR_ALPHA = 20
@@ -145,7 +145,7 @@ def bars(applied: Applied) -> Bars:
     if result.scores:
         means = [(own.told.mean, Seen.of(answers[own.name]).mean) for own in result.scores]
         return Bars("Mean scores", [own.name for own in result.scores], np.array(means))
-    if columns := [column for column in result.dropped if not column.classes][:MAX_BARS]:
+    if columns := [column for column in result.dropped if not column.classes][:_MAX_MEANS]:
         means = [(c.seen.mean, Seen.of(answers[PROBABLE.format(c.name)]).mean) for c in columns]
         names = [column.name for column in columns]
         sizes = np.abs([column.seen.span(_TAIL) for column in columns]).max(axis=1, keepdims=True)
