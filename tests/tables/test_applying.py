@@ -329,3 +329,27 @@ def test_predictions_takes_the_same_rows_for_unusual_under_a_summary():
         < 0.34
         < model(later, model.Probs)[0].max()
     )
+
+
+def test_words_that_were_as_common_in_the_first_table_are_no_reason_to_refuse(tmp_path):
+    header, *rows = rows_of(without(customers(), "name", "kind", "worth"))
+    for row in rows[5::12]:
+        row[:6] = ["spilled"] * 6
+    data = read_back(tmp_path, [header, *rows])
+    model, annotated = learned("groups", data)
+    np.testing.assert_array_equal(model(data), annotated.get_column("Cluster"))
+
+
+@pytest.mark.parametrize("aim", ["structure", "summary"])
+def test_then_is_of_all_rows_though_equal_ones_counted_once(aim):
+    data = customers()
+    data = data[np.r_[np.arange(300), np.flatnonzero(data.get_column("kind") == 0).repeat(5)]]
+    applied = applied_to(learned("", data, Recipe(aim=aim, count=4))[0], data)
+    assert not warnings_of(applied)
+    for change in applied.changes[:4]:
+        assert change.column.seen.mean == pytest.approx(change.now.mean)
+    for column in (own for own in applied.result.dropped if not own.classes):
+        errors = applied.annotated.get_column(f"Probable {column.name}") - data.get_column(
+            column.name
+        )
+        assert abs(errors[:300].mean()) < 0.01

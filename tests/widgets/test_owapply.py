@@ -5,13 +5,16 @@ from unittest.mock import patch
 
 import numpy as np
 from Orange.classification import MajorityLearner
-from Orange.data import Domain, Table
+from Orange.data import ContinuousVariable, Domain, Table
+from Orange.widgets.data.owfeatureconstructor import FeatureFunc
 from Orange.widgets.tests import base
 from orangewidget.tests.utils import excepthook_catch
 
+from orangecontrib.jgefw.ranking.steering import Mark
+from orangecontrib.jgefw.tables.recipe import Recipe
 from orangecontrib.jgefw.tables.result.applied import Applied
 from orangecontrib.jgefw.widgets.owapply import OWApply
-from tests.tables.later import JOBS, customers, edited, learned, month, only
+from tests.tables.later import JOBS, customers, edited, learned, month, only, without
 from tests.widgets.jgefw_case import PATIENCE
 from tests.workflow_driver import Workflow, in_canvas
 
@@ -77,6 +80,20 @@ class TestApply(base.WidgetTest):
             self.apply(learned(job)[0], Table("iris"))
             assert self.said().startswith("0 of 150 rows") and "is absent" in self.said()
             self.report()
+
+    def test_a_formula_is_worked_out_again_or_named_as_absent(self):
+        def with_formula(data):
+            formula = FeatureFunc("(spend > 25) + 0", [("spend", data.domain["spend"])])
+            return data.transform(
+                Domain([ContinuousVariable("big", compute_value=formula), *data.domain.attributes])
+            )
+
+        recipe = Recipe(count=3, marks={"big": Mark.ALWAYS, "spend": Mark.NEVER})
+        (model, _), later = learned("", with_formula(customers()), recipe), customers(seed=1)
+        expected = model(with_formula(later))
+        np.testing.assert_array_equal(self.apply(model, later).get_column("Cluster"), expected)
+        self.apply(model, without(later, "spend"))
+        assert '"big" is absent' in self.said()
 
     def test_names_stay_text(self):
         data = customers()

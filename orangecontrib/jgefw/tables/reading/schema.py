@@ -218,8 +218,12 @@ def _is_rescaled(variable: Variable) -> bool:
 def _can_derive(variable: Variable, domain: Domain) -> bool:
     if variable in domain or not variable.compute_value:
         return variable in domain
+    if isinstance(variable.compute_value, Column):
+        return variable.compute_value.is_in(domain)
     if (source := _source(variable)) is not None:
         return _can_derive(source, domain)
+    if (arguments := getattr(variable.compute_value, "args", None)) is not None:  # of a Formula
+        return all(_can_derive(source, domain) for _, source in arguments)
     return "bow-feature" in variable.attributes or _responds(variable, domain)
 
 
@@ -232,7 +236,8 @@ def _responds(variable: Variable, domain: Domain) -> bool:
     probe = Table.from_numpy(
         Domain([], metas=columns), np.empty((2, 0)), metas=np.array([filled, blank], dtype=object)
     )
-    first, second = (
-        probe.transform(domain).transform(Domain([], metas=[variable])).metas.astype(float)
-    )
+    try:
+        first, second = probe.transform(domain).get_column(variable).astype(float)
+    except Exception:  # it may need a table of another add-on's kind
+        return True
     return not np.array_equal(first, second, equal_nan=True)

@@ -51,17 +51,23 @@ def find_change(column: Column, table: Table, n_columns: int) -> Change:
         finding = "was not rescaled as it was at first, by Normalize or the like"
         return Change(column, Gravity.GRAVE, finding, "Connect the table as it was read.")
     values = column.read(table)
-    found = [_lost_cells(column, table), _shift(column, values, n_columns), _gaps(column, values)]
+    found = [
+        _lost_cells(column, table, values),
+        _shift(column, values, n_columns),
+        _gaps(column, values),
+    ]
     gravest = max(filter(None, found), key=lambda change: change.gravity, default=Change(column))
     return replace(gravest, now=Seen.of(values, bool(column.recoding.answers)))
 
 
-def _lost_cells(column: Column, table: Table) -> Change | None:
+def _lost_cells(column: Column, table: Table, values: np.ndarray) -> Change | None:
     cells, recoding = column.lost(table), column.recoding
     if not (lost := Counter(cells[cells != ""].tolist())):
         return None
     examples, rows = named([cell for cell, _ in lost.most_common()]), counted(lost.total(), "row")
-    is_many = lost.total() >= max(_FEWEST_LOST, _SHARE_LOST * len(table))
+    # Words among numbers may have been gaps as often in the first table.
+    n_new = min(lost.total(), np.isnan(values).sum() - column.seen.gaps * len(table))
+    is_many = n_new >= max(_FEWEST_LOST, _SHARE_LOST * len(table))
     gravity, cure = Gravity.GRAVE if is_many else Gravity.NOTABLE, "Correct such cells in the file."
     kinds = {recoding.read(cell)[0] for cell in lost}
     if column.role == Role.ADJUSTED and column.classes:

@@ -83,20 +83,25 @@ class Rule(Predictor):
     @classmethod
     def of(cls, model: FittedModel, prepared: Prepared, schema: Schema) -> "Rule":
         """The same model in the table's own units and answers."""
-        raw = dense(prepared.raw[:, model.variables][model.rows]).astype(float)
-        columns, slopes = [], []
-        for i, values in zip(model.variables.tolist(), raw.T, strict=True):
-            known = np.flatnonzero(~np.isnan(values))
+        raw = dense(prepared.raw[:, model.variables]).astype(float)
+        columns, slopes, start = [], [], model.linear.intercepts
+        # The model counted equal rows once, but a later table is compared with them all.
+        for i, cells in zip(model.variables.tolist(), raw.T, strict=True):
+            known = np.flatnonzero(~np.isnan(values := cells[model.rows]))
             numbers, firsts = np.unique(values[known], return_index=True)
             if schema[i].classes:
+                columns.append(
+                    having_seen(schema[i], np.where(np.isin(cells, numbers), cells, np.nan))
+                )
                 slopes.append(model.points(i, known[firsts]))
             else:
-                slopes.append(
-                    np.diff(model.points(i, known[firsts[[0, -1]]]).T).T / np.ptp(numbers)
-                )
-            columns.append(having_seen(schema[i], values))
-        n_usual = float(np.median((~np.isnan(raw)).sum(axis=1)))
-        return cls(Schema(tuple(columns)), n_usual, replace(model.linear, slopes=np.vstack(slopes)))
+                columns.append(having_seen(schema[i], cells))
+                low, high = model.points(i, known[firsts[[0, -1]]])
+                slopes.append(slope := (high - low) / np.ptp(numbers))
+                start = start + slope * (columns[-1].seen.mean - values[known].mean())
+        n_usual = float(np.median((~np.isnan(raw[model.rows])).sum(axis=1)))
+        linear = Linear(np.vstack(slopes), start, model.linear.classes)
+        return cls(Schema(tuple(columns)), n_usual, linear)
 
     @property
     def points(self) -> list[np.ndarray]:

@@ -31,12 +31,14 @@ class Rebuilder(Rule):
     ) -> "Rebuilder":
         """From some rows of both, in random order."""
         inputs, targets = np.nan_to_num(_centered(kept, X)), _centered(dropped, Y)
+        inputs -= (center := inputs.mean(axis=0))
         sizes = np.maximum(np.nan_to_num(abs(targets)).max(axis=0), 1e-300)
         slopes = rebuilding_slopes(inputs, targets / sizes) * sizes
+        start = np.hstack([c.seen.shares if c.classes else c.seen.mean for c in dropped])
+        start -= center @ slopes
         # As in any rule, a gap among categories gives no points.
         for column, points in zip(kept, by_column(kept, slopes), strict=True):
             points -= column.seen.shares @ points if column.classes else 0
-        start = np.hstack([c.seen.shares if c.classes else c.seen.mean for c in dropped])
         limits = np.full(len(dropped), np.inf)
         if (numeric := ~dropped.categorical).any():
             own = np.repeat(numeric, [*map(len, by_column(dropped, start))])
