@@ -45,6 +45,11 @@ def is_within(name, parents):
     return any(f"{name}.".startswith(f"{parent}.") for parent in parents)
 
 
+PACKAGES = [
+    name for layer in LAYERS for name in layer if sum(is_within(m, [name]) for m in MODULES) > 1
+]
+
+
 def layer_of(name):
     """A name that a package exports belongs to its `__init__`. A module in no layer is an error."""
     if not any(is_within(name, [module.removesuffix(".__init__")]) for module in MODULES):
@@ -83,6 +88,12 @@ def test_every_module_imports_only_from_its_own_layer_and_those_below():
 @pytest.mark.parametrize("name", [name for layer in LAYERS for name in layer])
 def test_every_layer_exists(name):
     assert any(is_within(module, [name]) for module in MODULES)
+
+
+@pytest.mark.parametrize("name", PACKAGES)
+def test_the_imports_within_a_package_are_seen(name):
+    found = (own for module in MODULES if is_within(module, [name]) for own in imports_of(module))
+    assert any(is_within(own, [f"{PACKAGE}.{name}"]) for own in found)
 
 
 def test_importing_the_selector_loads_neither_qt_nor_orange():

@@ -86,10 +86,13 @@ def test_the_printed_rule_gives_what_the_model_does(name):
     data = data[~np.isnan(data.X).any(axis=1)]
     recipe = Recipe(count=4, focus_on=(data.domain.class_var.name,))
     model = analyze(data, recipe).choice.model
-    data = data[model.result.apply(data)["Unusual"] == 0]
+    usual = model.result.apply(data)["Unusual"] == 0
     totals = np.array([by_hand(model, row) for row in data.transform(model.original_domain)])
     totals = np.c_[0 * totals, totals] if totals.shape[1] == 1 else totals
-    np.testing.assert_allclose(softmax(totals, axis=1), model(data, model.Probs), atol=0.005)
+    printed, given = softmax(totals, axis=1), model(data, model.Probs)
+    np.testing.assert_allclose(printed[usual], given[usual], atol=0.005)
+    np.testing.assert_array_equal(printed[~usual].argmax(axis=1), given[~usual].argmax(axis=1))
+    assert usual.mean() > 0.95
 
 
 @pytest.mark.parametrize(

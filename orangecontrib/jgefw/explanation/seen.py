@@ -48,7 +48,10 @@ class Seen(Stored):
     def commonest(self) -> float:
         return float(self.values[self.shares.argmax()])
 
-    def span(self, tail: float = 0) -> tuple[float, float]:
+    def quantiles(self, levels: np.ndarray) -> np.ndarray:
+        return self.values[self.shares.cumsum().searchsorted(levels - 1e-9)]
+
+    def span(self, tail: float) -> tuple[float, float]:
         """Without this share at either end, unless nothing would be left."""
         places = self.shares.cumsum().searchsorted([tail, 1 - tail - 1e-9])
         low, high = self.values[places.clip(max=len(self.values) - 1)]
@@ -70,7 +73,8 @@ class Seen(Stored):
         old = np.abs(self.values) @ self.shares if self.n_known else abs(self.mean)
         factor = np.abs(new).mean() / (old or np.nan)
         if self.n_known:
-            ratios = np.quantile(new, _LEVELS[25:96]) / self._quantiles(_LEVELS[25:96])
+            then = self.quantiles(levels := _LEVELS[25:96])
+            ratios = np.quantile(new, levels) / np.where(then == 0, np.nan, then)
             factor = np.median(ratios[ratios > 0]) if (ratios > 0).any() else factor
         fits = factor > 0 and not (self.n_known and self.has_moved(new / factor, 1))
         return float(factor) if fits else np.nan
@@ -87,10 +91,6 @@ class Seen(Stored):
         if 0 < new[-1] - new[0] < _NARROW * (high - low) and (new[-1] < low or high < new[0]):
             return True
         return self.has_moved(new, 1) and abs(np.log(self.factor(new))) > np.log(_UNIT_FACTOR)
-
-    def _quantiles(self, levels: np.ndarray) -> np.ndarray:
-        found = self.values[self.shares.cumsum().searchsorted(levels - 1e-9)]
-        return np.where(found == 0, np.nan, found)
 
     def _distance(self, new: np.ndarray) -> float:
         """Within rounding, since a factor turns equal values into nearly equal ones."""

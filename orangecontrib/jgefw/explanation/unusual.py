@@ -77,11 +77,12 @@ def rebuilding_slopes(X: np.ndarray, Y: np.ndarray) -> np.ndarray:
     """Of centered columns. A gap in Y is filled with what the regression makes of it."""
     gaps, lengths = np.isnan(Y), np.maximum(np.linalg.norm(X, axis=0), 1e-300)
     X, Y = X / lengths, np.nan_to_num(Y)
-    slopes = ridge_slopes(X.T @ X, X.T @ Y, (Y**2).sum(axis=0), len(X))
+    gram = X.T @ X
+    slopes = ridge_slopes(gram, X.T @ Y, (Y**2).sum(axis=0), len(X))
     patchy = gaps.any(axis=0)
     for _ in range(_REFILLS if patchy.any() else 0):
         own = np.where(gaps[:, patchy], X @ slopes[:, patchy], Y[:, patchy])
-        slopes[:, patchy] = ridge_slopes(X.T @ X, X.T @ own, (own**2).sum(axis=0), len(X))
+        slopes[:, patchy] = ridge_slopes(gram, X.T @ own, (own**2).sum(axis=0), len(X))
     return slopes / lengths[:, None]
 
 

@@ -39,11 +39,8 @@ class Validation:
             lost = column.lost(table)
             truth = np.where(lost == "", truth, -1 - np.unique(lost, return_inverse=True)[1])
         both = np.isfinite(truth + told)
-        found, truth, told = (
-            cls(column, np.isfinite(truth).sum(), both.sum()),
-            truth[both],
-            told[both],
-        )
+        found = cls(column, np.isfinite(truth).sum(), both.sum())
+        truth, told = truth[both], told[both]
         if column.classes and len(truth) > 1:
             classes = np.unique(truth, return_inverse=True)[1]
             shares = np.bincount(classes, told == truth) / np.bincount(classes)

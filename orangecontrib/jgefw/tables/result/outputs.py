@@ -15,6 +15,7 @@ from Orange.data import (
 )
 from Orange.data.util import get_unique_names
 
+from ...methods.base import ranking_by
 from ..reading.findings import CHECK_NEXT, PROBABLE
 from .analysis import Analysis
 
@@ -52,8 +53,7 @@ def scores_table(analysis: Analysis) -> Table:
     columns = {
         number("Score"): analysis.scores,
         number("Weight"): analysis.columns.per_feature(analysis.fit.weights),
-        number("Rank", number_of_decimals=0): np.argsort(np.argsort(analysis.ranks, kind="stable"))
-        + 1,
+        number("Rank", number_of_decimals=0): ranking_by(-analysis.ranks),
         number("Stability"): analysis.stability,
         DiscreteVariable("Selected", ("No", "Yes")): np.isin(range(len(features)), analysis.kept),
         DiscreteVariable("Theme", analysis.choice.key.labels): analysis.themes,

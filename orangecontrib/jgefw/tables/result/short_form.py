@@ -13,7 +13,7 @@ from ...ranking.steering import Mark
 from ...tuning import WIDE_FROM
 from ..reading.findings import SCORE
 from ..reading.recoding import Recoding
-from ..reading.schema import Schema
+from ..reading.schema import Column, Schema
 from ..recipe import ReadAs
 from .key import Key, higher_answer
 from .predictors import Score, having_seen
@@ -75,12 +75,8 @@ class Scales:
                 continue
             items, is_kept = _items(fit, key, places), np.isin(places, kept)
             if tests and is_kept.any():
-                for i in places[is_kept] if items.span else ():
-                    recoding = columns[i].recoding
-                    if not (recoding.span or recoding.is_categorical):
-                        columns[i] = replace(
-                            columns[i], recoding=replace(recoding, span=items.span)
-                        )
+                for i in places[is_kept]:
+                    columns[i] = _held_to(columns[i], items.span)
                 scores.append(_score(fit, Schema(tuple(columns)), title, places, items, is_kept))
             if are_items and 1 < len(members) <= MAX_ITEMS and (tests or not items.is_standardized):
                 evidence[theme] = _evidence(steered, places, items, is_kept, tests)
@@ -106,6 +102,13 @@ def _items(fit: Fit, key: Key, places: np.ndarray) -> Items:
         answers[:, k] = np.where(np.isnan(answers[:, k]), np.nan, is_higher)
     spans = [key.schema[i].recoding.span for i in places]
     return Items.of(answers, key.themes.sign[places].astype(float), spans)
+
+
+def _held_to(column: Column, span: tuple[float, float] | None) -> Column:
+    """Unless it has a scale of its own."""
+    if not span or column.recoding.span or column.recoding.is_categorical:
+        return column
+    return replace(column, recoding=replace(column.recoding, span=span))
 
 
 def _score(

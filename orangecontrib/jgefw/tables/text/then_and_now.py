@@ -167,8 +167,8 @@ def _shares(title: str, classes: dict[float, str], then: Seen, now: np.ndarray) 
 def _ranges(column: Column, then: Seen, now: np.ndarray) -> Bars:
     """Each held about as many rows at first."""
     basis = then if then.n_known else Seen.of(now)
-    places = basis.shares.cumsum().searchsorted(np.arange(1, _N_RANGES) / _N_RANGES - 1e-9)
-    cuts = np.unique(basis.values[places]) if basis.n_known else np.zeros(1)
+    levels = np.arange(1, _N_RANGES) / _N_RANGES
+    cuts = np.unique(basis.quantiles(levels)) if basis.n_known else np.zeros(1)
     lows, highs, known = np.r_[-np.inf, cuts], np.r_[cuts, np.inf], np.sort(now[np.isfinite(now)])
     counts = known.searchsorted(highs, "right") - known.searchsorted(lows, "right")
     shares = np.c_[_between(then, lows, highs), counts / (len(known) or np.nan)]
