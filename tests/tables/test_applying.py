@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from Orange.data import DiscreteVariable, Domain, Table, TimeVariable
 from Orange.data.table import DomainTransformationError
-from Orange.preprocess import Impute
+from Orange.preprocess import Continuize, Impute, PreprocessorList
 from Orange.preprocess.transformation import Lookup
 from Orange.projection import PCA
 from sklearn.metrics import balanced_accuracy_score, r2_score
@@ -45,7 +45,7 @@ def test_rows_of_the_same_kind_draw_no_warning_and_one_in_a_hundred_is_unusual(j
     then, now = text.bars(applied).values.T
     np.testing.assert_allclose(now, then, atol=0.06, rtol=0.02)
     one = applied_to(model, only(later[:1], names_of(model.result.needed)))
-    assert text.what_happened(one).startswith("1 row ") and "%" not in text.how_right(one)
+    assert text.what_happened(one).startswith("1 row ") and not text.how_right(one)
 
 
 @pytest.mark.parametrize(
@@ -254,12 +254,18 @@ def test_a_summary_holds_no_subjects_name():
     assert model.result.dropped and b"patient" not in pickle.dumps(model)
 
 
-def test_impute_before_the_first_table_hides_no_unseen_answer(tmp_path):
-    model, _ = learned("", Impute()(customers(gaps=0.02)), Recipe(count=7))
+@pytest.mark.parametrize("steps", [[Impute], [Continuize], [Impute, Continuize]])
+def test_steps_before_the_first_table_hide_no_unseen_answer(tmp_path, steps):
+    first = PreprocessorList([step() for step in steps])(customers(gaps=0.02))
+    model, _ = learned("", first, Recipe(count=first.X.shape[1]))
+    name = "plan=." if Continuize in steps else "plan"
     header, *rows = rows_of(customers(seed=1))
     reworded = [[*row[:6], f"plan {row[6]}", *row[7:]] for row in rows]
-    with pytest.raises(DomainTransformationError, match='"plan" has "plan '):
+    with pytest.raises(DomainTransformationError, match=f'"{name}" has "plan '):
         model(read_back(tmp_path, [header, *reworded]))
+    rows[0][6], rows[1][6] = "D", ""
+    applied = applied_to(model, read_back(tmp_path, [header, *rows]))
+    assert [*unusual(applied)[:2]] == [True, False]
 
 
 def test_renamed_answers_are_read_under_their_old_names_and_their_new(tmp_path):

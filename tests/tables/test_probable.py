@@ -43,6 +43,13 @@ def test_known_values_stay_as_they_are_and_only_they_are_certain(role):
     np.testing.assert_array_equal(annotated.get_column("Probable test")[12:], guesses[12:])
 
 
+def test_of_several_columns_in_focus_the_one_that_is_too_seldom_known_is_named():
+    data = knowing(planted(), GROUP, range(0, 90, 2))
+    data = data.add_column(DiscreteVariable("rare", "ab"), np.full(90, np.nan), to_metas=True)
+    focus = analyze(data, Recipe(focus_on=("kind", "rare"))).choice.focus
+    assert focus.lack.startswith('"rare" is known in no row yet.')
+
+
 def test_a_known_value_stands_even_against_the_model():
     values = np.r_[2, GROUP[1:]]
     assert focused(knowing(planted(), values, range(0, 90, 2)))[1][0]["Probable kind"] == "c"
@@ -64,6 +71,7 @@ def test_the_confidence_is_about_the_share_that_is_right(shift, least, most):
         data = table_of(rng.normal(size=(200, 20)) + shift * np.outer(kind, np.arange(20) < 4))
         annotated = focused(knowing(data, kind, range(40)))[1][40:]
         usual = annotated.get_column("Unusual") == 0
+        assert usual.mean() > 0.95
         said.append(annotated.get_column("Confidence")[usual].mean())
         right.append((annotated.get_column("Probable kind") == kind[40:])[usual].mean())
     assert least < np.mean(said) < most and np.mean(said) == pytest.approx(np.mean(right), abs=0.08)

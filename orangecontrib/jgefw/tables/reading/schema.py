@@ -63,6 +63,14 @@ class Column(Stored):
         """A row cannot do without what is adjusted for, unless rows did at first."""
         return self.role == Role.ADJUSTED and not self.seen.gaps
 
+    @property
+    def coded(self) -> DiscreteVariable | None:
+        """The categories that Orange derived it from, by Continuize or the like."""
+        first = self.variable
+        while (earlier := _source(first)) is not None:
+            first = earlier
+        return first if first is not self.variable and first.is_discrete else None
+
     def as_read(self) -> Variable:
         """Of the same name, with the classes as its values, or else a number."""
         own, classes = self.variable, tuple(self.classes.values())
@@ -80,6 +88,8 @@ class Column(Stored):
         numbers = np.full(len(table), np.nan)
         for source in self.sources(table.domain):
             found = self.recoding.apply(source, table.get_column(source))
+            if self._is_to_be_coded(source, table.domain):
+                found = np.where(self._new_answers(table) == "", found, np.nan)
             numbers = np.where(np.isnan(numbers) & np.isfinite(found), found, numbers)
         return numbers
 
@@ -93,9 +103,22 @@ class Column(Stored):
         """The text of each cell that was filled in and yet reads as a gap, and elsewhere ""."""
         lost, gaps = np.full(len(table), "", dtype=object), np.isnan(self.read(table))
         for source in self.sources(table.domain)[-1:] if gaps.any() else ():
+            if self._is_to_be_coded(source, table.domain):
+                return self._new_answers(table)
             places, labels = labeled(source, table.get_column(source)[gaps])
             lost[gaps] = np.array(["" if self.recoding.means_gap(s) else s for s in labels])[places]
         return lost
+
+    def _is_to_be_coded(self, source: Variable, domain: Domain) -> bool:
+        return source not in domain and self.coded is not None and self.coded in domain
+
+    def _new_answers(self, table: Table) -> np.ndarray:
+        """In deriving a column, Orange takes them for gaps, which it may even fill."""
+        assert self.coded is not None
+        own, listed = table.domain[self.coded], self.coded.values
+        places, labels = labeled(own, table.get_column(own))
+        texts = ["" if s in listed or self.recoding.means_gap(s) else s for s in labels]
+        return np.array(texts, dtype=object)[places]
 
     def sources(self, domain: Domain) -> list[Variable]:
         """What Orange derives as it did at first, and then the column of this name, of any type.

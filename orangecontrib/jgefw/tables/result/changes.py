@@ -73,7 +73,7 @@ def _lost_cells(column: Column, table: Table, values: np.ndarray) -> Change | No
     if column.role == Role.ADJUSTED and column.classes:
         gravity, finding = Gravity.GRAVE, f"is {examples} in {rows}, a batch that was never seen"
         cure = "Such rows get no answer. Learn the model again, with rows of that batch."
-    elif recoding.kind != ReadAs.NUMBERS:
+    elif recoding.kind != ReadAs.NUMBERS or column.coded is not None:
         if recoding.kind == ReadAs.CATEGORIES and _is_usual_novelty(column.seen, cells != ""):
             gravity = Gravity.SLIGHT
         finding = f"has {examples} in {rows}, which the model does not know"

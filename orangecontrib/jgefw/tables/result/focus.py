@@ -27,9 +27,13 @@ class Focused:
     """
 
     focus: Focus
-    column: Column
+    schema: Schema
     to_check: np.ndarray = field(default_factory=lambda: np.empty(0, dtype=int))
     lack: str = ""
+
+    @property
+    def column(self) -> Column:
+        return self.schema[0]
 
     @cached_property
     def known(self) -> Known:
@@ -52,8 +56,8 @@ class Focused:
         try:
             fit.cases(Steering(focus=self.focus))
         except TooFewKnown as error:
-            lack, cure, _ = error.args
-            return replace(planned, lack=f"{lack.format(quoted(self.column.name))} {cure}")
+            lack, cure, place = error.args
+            return replace(planned, lack=f"{lack.format(quoted(self.schema[place].name))} {cure}")
         return planned
 
 
@@ -72,4 +76,4 @@ def read_focus(columns: Columns, rows: np.ndarray, recipe: Recipe) -> Focused:
         raise Unusable(f"The table must be analyzed again without {named(scored)}.", "Press Apply.")
     schema = Schema(tuple(unscored_column(data, name, Role.IN_FOCUS, recipe) for name in names))
     values = np.column_stack([column.read(data)[rows] for column in schema])
-    return Focused(Focus(values, schema.categorical), schema[0])
+    return Focused(Focus(values, schema.categorical), schema)
