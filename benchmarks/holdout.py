@@ -41,7 +41,7 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 def tested(steered: SteeredFit) -> tuple[HeldOutTest, Figure | None]:
     fit, ordering = steered.fit, steered.ordering
-    halves = Halves.of(fit, fit.prepared.rows, N_HALVES, np.random.default_rng(0))
+    halves = Halves.of(fit, N_HALVES, np.random.default_rng(0))
     test = HeldOutTest.of(steered, halves, Recoverable.of(fit.prepared, fit.screening), SILENT)
     return test, test.figure(ordering.order[: ordering.n_suggested], True)
 

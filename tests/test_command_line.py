@@ -147,7 +147,7 @@ def test_says_which_sheet_was_read_and_what_was_not_scored(tmp_path, capsys, act
     ("options", "words"),
     [
         ("--aim summary --keep 2", "These 2 features recover"),
-        ("--focus-on test --keep 3", 'These 3 features tell "test" in'),
+        ("--focus-on test --keep 3", 'These 3 features tell "test" with'),
         ("--per-theme 2", "Alpha of kept: 0."),
         ("--exclude sign_0", "left out: as you asked"),
     ],

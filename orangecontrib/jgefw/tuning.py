@@ -86,14 +86,22 @@ COPY_POWER = 16
 
 # With fewer known rows, none can be left out to check the choice.
 MIN_KNOWN = 4
-# Against a mean square length of 1 for a row of the embedding. Its weak directions then count
-# only once many rows are known.
-FOCUS_RIDGE = 0.3
-# A model also learns from the rows whose class is guessed. Together they weigh at most so many
-# times as much as the known ones, and less in proportion once those are many.
-GUESSES_PER_KNOWN, MANY_KNOWN = 3, 30
-# Fewer features are suggested if their model is no more than this much less accurate.
-NEAR_THE_TOP = 0.03
+# The teacher tries noise between these shares of the signal. Spectra need the first.
+NOISE_LEVELS = 1e-6, 30
+# One of its kernels has only so many variables.
+MAX_DRIVERS = 10
+# In standard deviations of its guesses: a class that leads by this much has odds of e to one.
+SOFTNESS = 0.5
+# Logarithms are used if they leave less than this share of the usual error.
+LOGARITHM_PAYS = 0.9
+# A panel may rest on a small difference between two variables, so its ridge is small. It grows
+# with the noise in the table, and with how much of that one of many variables fits by chance.
+LEAST_RIDGE, CHANCE_RIDGE = 1e-4, 6
+# The first count is suggested that misses at most this share more of the variance, or of the
+# classes, than any count up to the next does.
+NEAR_THE_TOP, MAX_PANEL = 0.02, 30
+# Together, the rows whose class is guessed weigh at most so many times as much as the known ones.
+GUESSES_PER_KNOWN = 3
 
 # Themes
 

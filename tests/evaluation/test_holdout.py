@@ -12,7 +12,6 @@ from sklearn.model_selection import cross_val_score
 
 from benchmarks.planted import cell_counts, clusters
 from orangecontrib.jgefw.evaluation.splits import predicted_squares
-from orangecontrib.jgefw.explanation.predictor import Examples
 from orangecontrib.jgefw.linalg.ridge import ridge_slopes
 from orangecontrib.jgefw.ranking.steering import Mark
 from orangecontrib.jgefw.tables.recipe import FROZEN, Recipe
@@ -50,8 +49,8 @@ def coin_flips(seed, n_known):
 
 @pytest.mark.parametrize("n_known", [12, 20, 40])
 def test_coin_flips_are_warned_of(n_known):
-    found = [analyze(coin_flips(seed, n_known), ON_KIND) for seed in range(10)]
-    assert sum(CHANCE in said(analysis) for analysis in found) >= 9
+    found = [analyze(coin_flips(seed, n_known), ON_KIND) for seed in range(30)]
+    assert sum(CHANCE in said(analysis) for analysis in found) >= 27
     assert np.mean([analysis.figure.value for analysis in found]) == pytest.approx(0.5, abs=0.1)
 
 
@@ -163,9 +162,21 @@ def test_what_is_predicted_in_held_out_rows_is_what_a_fitted_model_gives():
     Y -= Y.mean(axis=0)
     for k, found in zip((1, 4), predicted_squares(X, Y, [test], (1, 4)), strict=True):
         for y, gained in zip(Y.T, found, strict=True):
-            model = Examples(np.flatnonzero(~test), y[~test], np.ones(40), False).fit(X[:, :k])
-            errors = y[test] - model(X[test, :k])
+            means, mean = X[~test, :k].mean(axis=0), y[~test].mean()
+            A, b = X[~test, :k] - means, y[~test, None] - mean
+            new = (X[test, :k] - means).T @ (X[test, :k] - means) / 20
+            slopes = ridge_slopes(A.T @ A, A.T @ b, b.T @ b, 40, new)[:, 0]
+            errors = y[test] - mean - (X[test, :k] - means) @ slopes
             assert gained == pytest.approx((y[test] ** 2 - errors**2).sum())
+
+
+def test_features_that_part_only_in_the_rows_held_out_do_not_wreck_the_figure():
+    rng, test = np.random.default_rng(0), np.arange(200) >= 100
+    trait, apart = rng.standard_normal((2, 200, 1))
+    X = np.c_[trait, trait + np.where(test[:, None], 1, 0.01) * apart]
+    Y = trait + 0.3 * apart + rng.normal(0, 0.5, (200, 1))
+    Y -= Y.mean()
+    assert predicted_squares(X, Y, [test], [2]).sum() > 0.6 * (Y[test] ** 2).sum()
 
 
 def test_structure_is_recovered_by_its_columns_and_not_by_random_ones():
@@ -304,10 +315,11 @@ def test_the_features_get_no_credit_for_what_an_adjusted_column_tells():
     assert 'together with "site"' in headline(analysis) and CHANCE in said(analysis)
 
 
-def test_only_the_known_rows_of_a_sample_are_counted():
+def test_known_rows_outside_the_sample_count_as_any_other():
     analysis = analyze(diagnosed(n_known=60), Recipe(focus_on=("test",), advanced={"max_rows": 50}))
-    n_used = (analysis.fit.prepared.sampled < 60).sum()
-    assert f"known in {n_used} of 50 sampled rows" in trust(analysis)
+    assert (analysis.fit.prepared.sampled < 60).sum() < 40
+    assert "known in 60 of 150 rows" in trust(analysis)
+    assert {*analysis.figure.told.rows} == {*range(60)}
 
 
 @pytest.mark.parametrize("unit", [1e-200, 1e200])

@@ -80,7 +80,7 @@ def test_the_sentences_and_notes_follow_a_focus_on_classes():
     low, high = found.likely
     assert found.value >= 0.9 > found.at_random
     assert headline(analysis) == (
-        f'These 3 features tell "test" in {found.value:.0%} of rows '
+        f'These 3 features tell "test" with {found.value:.0%} accuracy, averaged over its classes '
         f"(likely {low:.0%} to {high:.0%}); 3 at random, {found.at_random:.0%}."
     )
     assert trust(analysis).startswith('"test" is known in 12 of 150 rows.')

@@ -11,6 +11,7 @@ from Orange.preprocess.transformation import Lookup
 from Orange.projection import PCA
 from sklearn.metrics import balanced_accuracy_score, r2_score
 
+from orangecontrib.jgefw.explanation.seen import Seen
 from orangecontrib.jgefw.explanation.unusual import Cloud
 from orangecontrib.jgefw.tables.recipe import Recipe
 from orangecontrib.jgefw.tables.result.applied import Applied
@@ -153,8 +154,9 @@ def test_an_unusual_row_keeps_its_answer_and_has_no_confidence():
     found = later.transform(annotated.domain)
     assert found.get_column("Unusual")[0] == 1 and np.isnan(found.get_column("Confidence")[0])
     values, probabilities = model(later, model.ValueProbs)
-    assert values[0] == found.get_column("Probable kind")[0] == probabilities[0].argmax()
-    assert probabilities[0].max() < 0.34 and np.median(probabilities.max(axis=1)) > 0.9
+    assert values[0] == found.get_column("Probable kind")[0]
+    assert probabilities[0] == pytest.approx(model.result.shares, abs=0.001)
+    assert np.median(probabilities.max(axis=1)) > 0.9
 
 
 def test_the_distance_of_a_row_with_gaps_is_that_of_its_other_cells():
@@ -359,3 +361,10 @@ def test_then_is_of_all_rows_though_equal_ones_counted_once(aim):
             column.name
         )
         assert abs(errors[:300].mean()) < 0.01
+
+
+def test_a_long_tail_that_a_short_table_did_not_show_is_no_other_unit():
+    rng = np.random.default_rng(0)
+    seen, bulk = Seen.of(rng.uniform(0, 6, 70)), rng.uniform(0, 6, 27)
+    assert not seen.is_in_another_unit(np.sort(np.r_[bulk, 14, 15, 22]))
+    assert seen.is_in_another_unit(np.sort(np.r_[bulk[:20], 1000 * bulk[20:]]))

@@ -53,12 +53,13 @@ def test_the_model_of_the_groups_needs_the_kept_features_alone():
     assert (choice.model(kept_alone(choice)) == analysis.groups.labels).mean() > 0.95
 
 
-def test_it_is_logistic_regression_on_standardized_features():
-    iris = Table("iris")
-    choice = analyze(iris, Recipe(count=2, focus_on=("iris",))).choice
-    X = kept_alone(choice).X
+@pytest.mark.parametrize("n_groups", [2, 3])
+def test_it_is_logistic_regression_on_standardized_features(n_groups):
+    analysis = analyze(data := noise(200), Recipe(count=4, n_groups=n_groups))
+    X, model = kept_alone(analysis.choice).X, analysis.choice.model
     X = (X - X.mean(axis=0)) / X.std(axis=0)
-    assert (choice.model(iris) == LogisticRegression().fit(X, iris.Y).predict(X)).mean() > 0.98
+    expected = LogisticRegression(tol=1e-8).fit(X, analysis.groups.labels).predict_proba(X)
+    np.testing.assert_allclose(softmax(model.rule.totals(data), axis=1), expected, atol=0.01)
 
 
 def test_the_first_line_is_true_of_the_model_on_new_rows():
@@ -89,9 +90,12 @@ def test_the_printed_rule_gives_what_the_model_does(name):
     usual = model.result.apply(data)["Unusual"] == 0
     totals = np.array([by_hand(model, row) for row in data.transform(model.original_domain)])
     totals = np.c_[0 * totals, totals] if totals.shape[1] == 1 else totals
-    printed, given = softmax(totals, axis=1), model(data, model.Probs)
-    np.testing.assert_allclose(printed[usual], given[usual], atol=0.005)
-    np.testing.assert_array_equal(printed[~usual].argmax(axis=1), given[~usual].argmax(axis=1))
+    of_winner = totals[range(len(data)), model(data).astype(int)]
+    np.testing.assert_allclose(of_winner, totals.max(axis=1), atol=0.005)
+    printed, given = softmax(totals + np.log(model.result.shares), axis=1), model(data, model.Probs)
+    is_held = printed.max(axis=1) > 0.99
+    np.testing.assert_allclose(printed[usual & ~is_held], given[usual & ~is_held], atol=0.005)
+    np.testing.assert_allclose(given[usual & is_held].max(axis=1), 0.99, atol=0.001)
     assert usual.mean() > 0.95
 
 

@@ -148,7 +148,7 @@ class TestOutputs(jgefw_case.Case):
 
     def test_outputs_do_not_wait_for_the_stability(self):
         with held("assess"):
-            self.send(noise())
+            self.send(planted())
             self.assertTrue(np.isnan(self.output("scores").get_column("Stability")).all())
             self.assertIsNotNone(self.output("reduced_data"))
             self.assertIn("Testing", self.heading())
@@ -156,9 +156,14 @@ class TestOutputs(jgefw_case.Case):
         self.finish()
         scores = self.output("scores")
         np.testing.assert_equal(scores.get_column("Stability") >= 0, scores.get_column("Selected"))
+        self.assertRegex(self.shown(Column.STABILITY)[0], r"^\d+/10$")
+
+    def test_noise_is_warned_of_and_has_no_stability(self):
+        self.send(noise())
+        self.finish()
         self.assertIn("look unrelated", self.told("Warning"))
         self.assertIn("Do not rely on the ranking", self.heading())
-        self.assertRegex(self.shown(Column.STABILITY)[0], r"^\d+/10$")
+        self.assertEqual({*self.shown(Column.STABILITY)}, {""})
 
     def test_a_table_judged_unrelated_gets_no_share_and_no_groups(self):
         with patch.object(steps, "verdict_of", return_value=0.5), held("assess"):

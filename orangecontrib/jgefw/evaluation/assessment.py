@@ -62,7 +62,7 @@ def assess(
             steered = steered_fit(selector, X, Reporter(report.part(0, 0.25).relay))
             fit, prepared, order = steered.fit, steered.fit.prepared, steered.ordering.order
             p_value = verdict_of(fit, report.part(0.25, 0.4), n_permutations, rng)
-            halves = Halves.of(fit, prepared.rows, n_resamples, rng)
+            halves = Halves.of(fit, n_resamples, rng)
             trials = halves.trials(steered.steering, report.part(0.4, 1, CHECKING))
             orders = [own for _, own in trials]
         else:

@@ -1,29 +1,28 @@
 """The one test of a choice: how well it gives its aim on rows that had no part in the choosing."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..explanation.predictor import counts_to_try
 from ..methods.fitting import SteeredFit
 from ..progress import SILENT, Reporter
 from ..ranking.steering import Aim
 from ..relatedness.screen import Status
+from .prediction import FittedModel, Prediction
 from .rechoosing import Rechosen
 from .recovery import MAX_PREDICTORS, Recoverable
-from .scorers import FittedModel, Prediction, Regression
+from .regression import Regression
 from .splits import N_FOLDS
 from .stability import Rankings
-from .trials import Halves
+from .told import Told
+from .trials import Halves, Trials
 
 Scorer = Prediction | Regression
 
 # Limits of time: further trials are used only until so many rows have been tested.
 _ENOUGH_ROWS = 300
-# The normal quantile of a 95% range. Folds share their training rows, so their mean varies a third
-# more than that of independent tests does.
-_Z_95 = 1.96 * np.sqrt(4 / 3)
+_COUNTS = np.array([1, 2, 3, 4, 5, 6, 8, 11, 15, 20, 30, 45, 70, 100, 150, 220, 330])
+_PANEL_COUNTS, _LONG_LIST = np.array([1, 2, 4, 8, 15, 30, 60, 120, 240]), 30
 
 
 @dataclass(frozen=True)
@@ -31,15 +30,15 @@ class Figure:
     """What the best `count` of the kept features give, and as many `at_random`.
 
     It is the mean of the `shares`, and `likely` within a range. `in_groups` is the share of the
-    rows that they put in the right group. Under a focus, the shares are those of any `classes`,
-    and a `guess` is what it takes no feature to get.
+    rows that they put in the right group. Under a focus, it comes from what the known rows were
+    `told` to be, and a `guess` is what it takes no feature to get.
     """
 
     count: int
     shares: np.ndarray
     at_random: float
     likely: tuple[float, float] | None = None
-    classes: Sequence[float] = ()
+    told: Told | None = None
     guess: float = 0
     in_groups: float | None = None
 
@@ -56,13 +55,13 @@ class Figure:
 class HeldOutTest:
     """The `curve` has the figure at some `counts`, and `at_random` that of random features.
 
-    `staying` has the share of each group that stays together.
+    `staying` has the share of each group that stays together, unless there is a focus.
     """
 
     steered: SteeredFit
     halves: Halves
     rankings: Rankings
-    staying: np.ndarray
+    staying: np.ndarray | None
     rechosen: Rechosen
     scorer: Scorer | None
     counts: np.ndarray
@@ -88,16 +87,19 @@ class HeldOutTest:
                 scorer = Regression.of_summary(table)
             elif table and fit.solved:
                 scorer = Regression.of_structure(fit.prepared.unit, fit.solved.target)
-        staying = halves.staying(steered.groups.labels[fit.prepared.rows], report.part(0.6, 0.9))
+        labels = steered.groups.labels[fit.prepared.rows]
+        staying = None if prediction else halves.staying(labels, report.part(0.6, 0.9))
         rankings = Rankings.of(fit.prepared, steered.ordering.order, [own for _, own in resampled])
         test = cls(steered, halves, rankings, staying, rechosen, scorer, *np.empty((3, 0)))
         if scorer is None or not _most_tested(steered):
             return test
-        counts = counts_to_try(2 * steered.ordering.n_suggested, _most_tested(steered))
-        meanwhile = report.paused(0.9)
-        curves = [scorer.shares(own, counts, meanwhile).mean(axis=1) for own in rechosen.versions()]
-        at_random = test._random(scorer, counts, meanwhile)
-        return replace(test, counts=counts, curve=np.min(curves, axis=0), at_random=at_random)
+        counts, meanwhile = _counts_to_try(steered), report.paused(0.9)
+        some = slice(N_FOLDS if prediction else None)
+        curves = [scorer.shares(own[some], counts, meanwhile) for own in rechosen.versions()]
+        at_random = scorer.shares(test._random()[some], counts, meanwhile).mean(axis=1)
+        return replace(
+            test, counts=counts, curve=np.mean(curves, axis=2).min(axis=0), at_random=at_random
+        )
 
     def figure(self, kept: np.ndarray, is_ranked: bool, report: Reporter = SILENT) -> Figure | None:
         """`kept` are the best of the ranking, or else a list that is tested as it is."""
@@ -106,25 +108,30 @@ class HeldOutTest:
         counts, steered = np.array([count]), self.steered
         versions = self.rechosen.versions(None if is_ranked else kept)
 
+        at_random = float(self.scorer.shares(self._random(), counts, report).mean())
+
         def lowest(scorer: Scorer, n_trials: int | None = None) -> np.ndarray:
             found = (scorer.shares(trials[:n_trials], counts, report)[0] for trials in versions)
             return min(found, key=np.mean)
 
-        shares = lowest(self.scorer)
-        figure = Figure(count, shares, float(self._random(self.scorer, counts, report)[0]))
-        if isinstance(self.scorer, Prediction):
-            classes, likely = self.scorer.classes.tolist(), self._likely(self.scorer, figure.value)
-            guess = 1 / len(classes) if classes else 0
+        if isinstance(scorer := self.scorer, Prediction):
+            found = (scorer.told(trials, counts, report)[0] for trials in versions)
+            told, guess = min(found, key=lambda own: own.shares.mean()), 0.0
+            if len(scorer.classes):
+                guess = 1 / len(scorer.classes)
             if steered.fit.prepared.adjusted.any():
-                guess = max(guess, self.scorer.shares(versions[0], 0 * counts, report).mean())
-            return replace(figure, likely=likely, classes=classes, guess=guess)
+                guess = max(guess, scorer.shares(versions[0], 0 * counts, report).mean())
+            units = self.halves.units(scorer.cases.prepared, told.rows)
+            likely = told.likely(units, scorer.apparent(kept[:count]))
+            return Figure(count, told.shares, at_random, likely, told, guess)
+        figure = Figure(count, lowest(scorer), at_random)
         if steered.groups.count < 2 or steered.steering.aim != Aim.STRUCTURE:
             return figure
         n_trials = 2 * (1 + _ENOUGH_ROWS // len(steered.fit.prepared.rows))
         by_group = lowest(Prediction.of_groups(steered), n_trials)
         return replace(figure, in_groups=float(by_group[steered.groups.labels].mean()))
 
-    def _random(self, scorer: Scorer, counts: np.ndarray, report: Reporter) -> np.ndarray:
+    def _random(self) -> Trials:
         """The related variables are spread evenly, or among much noise luck would decide."""
         status, rng, trials = self.steered.fit.screening.status, np.random.default_rng(0), []
         scored = np.flatnonzero(status > Status.CONSTANT)
@@ -134,22 +141,7 @@ class HeldOutTest:
             for kind, own in (related, offset), (~related, 1 - offset):
                 places[kind] = (rng.permutation(kind.sum()) + own) / max(kind.sum(), 1)
             trials.append((test, scored[np.argsort(places)]))
-        return scorer.shares(trials, counts, report).mean(axis=1)
-
-    def _likely(self, scorer: Prediction, value: float) -> tuple[float, float]:
-        """A 95% range: Wilson's for an accuracy, and Fisher's for a share of variance.
-
-        Rows that belong together count once.
-        """
-        known, units = scorer.cases.columns[0], self.halves.units[scorer.cases.place]
-        if not known.is_categorical:
-            reach = _Z_95 / np.sqrt(max(len(np.unique(units[known.rows])) - 3, 1e-9))
-            center = np.arctanh(np.sqrt(min(value, 1 - 1e-12)))
-            return tuple(np.tanh([max(center - reach, 0), center + reach]) ** 2)
-        sizes = np.array([len(np.unique(units[known.values == own])) for own in scorer.classes])
-        doubt = _Z_95**2 * (1 / sizes).sum() / len(sizes) ** 2
-        reach = np.sqrt(doubt * value * (1 - value) + doubt**2 / 4)
-        return (value + doubt / 2 - reach) / (1 + doubt), (value + doubt / 2 + reach) / (1 + doubt)
+        return trials
 
 
 def model_of_groups(steered: SteeredFit, kept: np.ndarray) -> FittedModel | None:
@@ -164,12 +156,17 @@ def model_of_focus(
     if not len(kept) or (prediction := Prediction.of_focus(steered)) is None:
         return None
     kept = kept[: _most_tested(steered)]
-    if not prediction.cases.columns[0].is_categorical:
-        return prediction.model(kept)
+    if (model := prediction.model(kept)) is None:
+        return None
     rechosen = Rechosen.of(halves, steered.steering, report.paused(), N_FOLDS, N_FOLDS)
     versions = rechosen.versions(None if is_ranked else kept)
-    sharpness = min(prediction.sharpness(trials, len(kept), report) for trials in versions)
-    return prediction.model(kept, sharpness)
+    return prediction.calibrated(model, versions, len(kept), report)
+
+
+def _counts_to_try(steered: SteeredFit) -> np.ndarray:
+    counts = _PANEL_COUNTS if steered.steering.focus else _COUNTS
+    last = counts.searchsorted(max(2 * steered.ordering.n_suggested, _LONG_LIST))
+    return np.unique(counts[: last + 1].clip(max=_most_tested(steered)))
 
 
 def _most_tested(steered: SteeredFit) -> int:

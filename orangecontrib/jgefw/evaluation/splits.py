@@ -55,6 +55,7 @@ def predicted_squares(
         gained -= (2 * n + len(held)) * y_mean**2
         gram, tested = train.T @ train, tested.T @ tested
         for row, k in enumerate(widths):
-            slopes = ridge_slopes(gram[:k, :k], shared[:k], squares, n)
+            new = tested[:k, :k] / max(len(held), 1)
+            slopes = ridge_slopes(gram[:k, :k], shared[:k], squares, n, new)
             gained[row] += (slopes * (2 * hits[:k] - tested[:k, :k] @ slopes)).sum(axis=0)
     return gained

@@ -1,6 +1,6 @@
 """Trials: some rows are held out, and all that chooses is done again without them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from ..preparation.prepared import Prepared
 from ..progress import Reporter
 from ..ranking import goals
 from ..ranking.focus import Cases
+from ..ranking.panel import order_for
 from ..ranking.problem import find_start, solve_problem
 from ..ranking.selection import order_by
 from ..ranking.steering import Steering
@@ -36,7 +37,7 @@ class _Refit(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Halves:
-    """Halves of a fit's prepared rows, which are held out in `units`.
+    """Halves of a fit's prepared rows, where those of one of the table's `subjects` stay together.
 
     Halves differ from the whole as much as new tables would; larger parts would flatter. Each has
     its own screen, graph and target, which serve every steering and are learned when first needed.
@@ -44,14 +45,25 @@ class Halves:
     """
 
     fit: Fit
-    units: np.ndarray
+    subjects: np.ndarray | None
     tests: list[np.ndarray]
     _refits: dict[int, _Refit] = field(default_factory=dict)
     _orders: dict[object, np.ndarray] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, fit: Fit, units: np.ndarray, count: int, rng: np.random.Generator) -> "Halves":
-        return cls(fit, units, held_out(units, 2, count, rng))
+    def of(
+        cls, fit: Fit, count: int, rng: np.random.Generator, subjects: np.ndarray | None = None
+    ) -> "Halves":
+        halves = cls(fit, subjects, [])
+        return replace(
+            halves, tests=held_out(halves.units(fit.prepared, fit.prepared.rows), 2, count, rng)
+        )
+
+    def units(self, prepared: Prepared, rows: np.ndarray) -> np.ndarray:
+        """What is held out together, for some rows of the table that were sampled."""
+        if self.subjects is None:
+            return prepared.rows[prepared.place[prepared.sampled.searchsorted(rows)]]
+        return self.subjects[rows]
 
     def trials(
         self, steering: Steering, report: Reporter, n_folds: int = 2, count: int | None = None
@@ -59,7 +71,8 @@ class Halves:
         """Under a focus, only folds of the known values are hidden. The graph never saw those."""
         tests, trials = self.tests[:count], []
         if cases := self.fit.cases(steering):
-            known, units = cases.columns[0], self.units[cases.place]
+            known, prepared = cases.columns[0], cases.prepared
+            units = self.units(prepared, prepared.sampled[cases.rows])
             own, rng = units[known.rows], np.random.default_rng(0)
             masks = held_out(own, n_folds, len(tests), rng, known.values[known.rows])
             tests = [np.isin(units, own[mask]) for mask in masks]
@@ -68,18 +81,22 @@ class Halves:
         for i, meanwhile in enumerate(report.parts(len(tests))):
             key = steering.focus, steering.aim, frozenset(steering.marks.items()), n_folds, i
             if (order := self._orders.get(key)) is None:
-                goal = self._goal(steering.aim, cases and cases.without(tests[i]), i, meanwhile)
-                order = order_by(goal, steering, meanwhile.paused(1), _CONTENDERS).order
+                order = self._order(steering, cases and cases.without(tests[i]), i, meanwhile)
             self._orders[key] = order
             trials.append((tests[i], order))
         return trials
 
-    def _goal(self, aim: str, cases: Cases | None, i: int, report: Reporter) -> goals.Goal:
-        if cases:
-            return goals.focus(cases, self.fit.screening)
-        part = self.fit.prepared.part(np.flatnonzero(~self.tests[i]))
+    def _order(
+        self, steering: Steering, cases: Cases | None, i: int, report: Reporter
+    ) -> np.ndarray:
+        fit, later = self.fit, report.paused(1)
+        if cases and fit.solved:
+            layout = fit.solved.start.layout
+            return order_for(cases, fit.screening, layout, steering, later, _CONTENDERS).order
+        part = fit.prepared.part(np.flatnonzero(~self.tests[i]))
         screening, target, weights, _ = self._refit(i, report, part)
-        return goals.aimed(aim, part.unit, screening, target, 1, weights, report.paused(1))
+        goal = goals.aimed(steering.aim, part.unit, screening, target, 1, weights, later)
+        return order_by(goal, steering, later, _CONTENDERS).order
 
     def staying(self, labels: np.ndarray, report: Reporter) -> np.ndarray:
         """For each group, the share of its rows that stay in it when a half is divided anew."""

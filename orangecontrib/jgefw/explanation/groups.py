@@ -9,6 +9,7 @@ from sklearn.metrics import pairwise_distances_argmin
 from ..linalg.arrays import Matrix
 from ..preparation.prepared import Prepared, Projection
 from ..progress import SILENT, Reporter
+from ..ranking.layout import Layout
 from ..ranking.problem import MAX_CLUSTERS, SolvedProblem
 from ..ranking.settings import Settings
 from ..relatedness.screen import Screening, Status
@@ -82,12 +83,8 @@ def find_groups(
     if not labels.any():
         return Groups.none(X.shape[0], n_pieces)
 
-    columns, axes = screening.fitted[prepared.unit.variable], start.layout.axes
-    if not settings.standardize:
-        axes = axes / prepared.encoded.unit_factors()[columns, None]
-    of_all_columns = np.zeros((len(columns), axes.shape[1]))
-    of_all_columns[columns] = axes
-    points = prepared.unit.matrix.dot(of_all_columns, report.paused(0.5)).astype(np.float32)
+    assigner = nearest_rows(prepared, screening, start.layout, report.paused(0.5))
+    points = assigner.examples
     _, firsts, same = np.unique(points, axis=0, return_index=True, return_inverse=True)
     labels = np.unique(labels[firsts], return_inverse=True)[1][same.ravel()]
     if len(prepared.sampled) == X.shape[0]:
@@ -95,7 +92,19 @@ def find_groups(
     else:
         # Every group has an example, however small it is.
         some = np.union1d(range(min(n, _MAX_EXAMPLES)), np.unique(labels, return_index=True)[1])
-        assigner = Assigner(prepared.projection(columns, axes), points[some], labels[some])
-        assigned = assigner(X, report.part(0.5, 1))
+        assigned = Assigner(assigner.projection, points[some], labels[some])(X, report.part(0.5, 1))
     sizes = np.bincount(assigned, minlength=labels.max() + 1)
     return Groups(np.argsort(np.argsort(-sizes, kind="stable"))[assigned], n_pieces)
+
+
+def nearest_rows(
+    prepared: Prepared, screening: Screening, layout: Layout, report: Reporter = SILENT
+) -> Assigner:
+    """It gives any row the place of the prepared row that is most like it."""
+    columns, axes = screening.fitted[prepared.unit.variable], layout.axes
+    if prepared.encoded is not prepared.unit:
+        axes = axes / prepared.encoded.unit_factors()[columns, None]
+    of_all_columns = np.zeros((len(columns), axes.shape[1]))
+    of_all_columns[columns] = axes
+    points = prepared.unit.matrix.dot(of_all_columns, report).astype(np.float32)
+    return Assigner(prepared.projection(columns, axes), points, np.arange(len(points)))

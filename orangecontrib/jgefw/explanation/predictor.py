@@ -1,134 +1,145 @@
 """The plainest model of a column from some features: logistic regression, or ridge for a number."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
+from scipy.optimize import minimize
 
+from ..linalg.arrays import rms
 from ..linalg.ridge import ridge_slopes
-from ..preparation.encoding import Encoded
-from ..preparation.overlap import columns_of
-from ..preparation.prepared import Prepared
-from ..progress import Reporter
-from ..ranking.focus import Cases, Known
+from ..ranking.focus import Known, Lesson
 from ..stored import Stored
-from ..tuning import GUESSES_PER_KNOWN, MANY_KNOWN, NEAR_THE_TOP
+from ..tuning import GUESSES_PER_KNOWN, LEAST_RIDGE
 
-# Limits of time.
-_MAX_PER_CLASS, _MAX_GUESSED = 1000, 1000
-_TOLERANCE, _MOST_STEPS = 1e-3, 1000
-_COUNTS = np.array([1, 2, 3, 4, 5, 6, 8, 11, 15, 20, 30, 45, 70, 100, 150, 220, 330])
-_LONG_LIST = 30
+# Limits of time. The first is on the rows times the classes.
+_MAX_SCORES, _MAX_PER_GROUP = 40_000, 1000
+_OPTIONS = {"gtol": 1e-3, "maxiter": 1000}
 
 
 @dataclass(frozen=True)
 class Linear(Stored):
-    """A score for each of the `classes`, of which the highest wins, or without those a number."""
+    """A score for each of the `classes`, of which the highest wins, or without those a number.
+
+    That is held within the `limits`, and may be a logarithm.
+    """
 
     slopes: np.ndarray
     intercepts: np.ndarray
     classes: np.ndarray | None = None
+    limits: tuple[float, float] = (-np.inf, np.inf)
+    is_logarithm: bool = False
 
     def scores(self, inputs: np.ndarray) -> np.ndarray:
         return inputs @ self.slopes + self.intercepts
 
     def times(self, factor: float) -> "Linear":
-        return Linear(factor * self.slopes, factor * self.intercepts, self.classes)
+        return replace(self, slopes=factor * self.slopes, intercepts=factor * self.intercepts)
 
     def __call__(self, inputs: np.ndarray) -> np.ndarray:
         return self.values(self.scores(inputs))
 
     def values(self, scores: np.ndarray) -> np.ndarray:
         if self.classes is None:
-            return scores[:, 0]
+            numbers = scores[:, 0].clip(*self.limits)
+            return np.exp(numbers) if self.is_logarithm else numbers
         return np.where(np.isnan(scores[:, 0]), np.nan, self.classes[scores.argmax(axis=1)])
+
+    def around(self, scores: np.ndarray, reach: float) -> np.ndarray:
+        """The two ends of each number's range. What is never negative does not become so."""
+        ends = scores[:, 0].clip(*self.limits) + [[-reach], [reach]]
+        return (
+            np.exp(ends) if self.is_logarithm else ends.clip(0 if self.limits[0] >= 0 else -np.inf)
+        )
+
+
+@dataclass(frozen=True)
+class Amounts:
+    """What a model of a number learns from. It predicts at most half a range beyond that."""
+
+    lesson: Lesson
+
+    def fit(self, inputs: np.ndarray) -> Linear:
+        """`inputs` has all rows, and a variance of 1 for each variable."""
+        lesson = self.lesson
+        X, mean = inputs[lesson.rows].astype(float), lesson.guesses.mean(axis=0)
+        means, size = X.mean(axis=0), rms(lesson.guesses - mean) or 1
+        X, y = X - means, (lesson.guesses - mean) / size
+        slopes = size * ridge_slopes(X.T @ X, X.T @ y, y.T @ y, len(y))
+        seen = np.r_[lesson.guesses, lesson.values]
+        low, high = seen.min() - np.ptp(seen) / 2, seen.max() + np.ptp(seen) / 2
+        if not lesson.is_logarithm and (lesson.values >= 0).all():
+            low = max(low, 0)
+        limits = float(low), float(high)
+        return Linear(slopes, mean - means @ slopes, None, limits, lesson.is_logarithm)
 
 
 @dataclass(frozen=True)
 class Examples:
-    """What a model learns from: some rows, with their values and weights."""
+    """What a model of classes learns from: some rows, with their classes and weights.
+
+    If it `may_cancel`, a small difference between two inputs can count as much as their sum.
+    """
 
     rows: np.ndarray
     values: np.ndarray
     weights: np.ndarray
-    is_categorical: bool
+    may_cancel: bool
 
     @classmethod
-    def of(cls, known: Known, embedding: np.ndarray) -> "Examples":
-        """The known rows, and while they are few, the others with the classes that are guessed."""
-        rows, values, weights = known.rows, known.values[known.rows], known.weights
-        if not known.is_categorical:
-            return cls(rows, values, weights, False)
-        if len(rows):
-            rows = np.concatenate([rows[values == own][:_MAX_PER_CLASS] for own in known.classes])
-            values, weights = known.values[rows], Known(known.values[rows], True).weights
-        if not known.is_balanced:
-            weights = np.maximum(known.sizes[known.rows.searchsorted(rows)] / _MAX_PER_CLASS, 1)
-        others = np.flatnonzero(np.isnan(known.values))[:_MAX_GUESSED]
-        if not (embedding.size and len(rows) and len(others)):
-            return cls(rows, values, weights, True)
-        guesses, slope = known.carried(embedding)
-        guessed = Known(known.classes[guesses[others].argmax(axis=1)], True)
-        weight = min(slope, 1) * min(MANY_KNOWN / len(rows), 1)
-        weight *= min(GUESSES_PER_KNOWN * len(rows) / (len(rows) + len(others)), 1)
-        weights = np.r_[weights, weight * guessed.weights]
-        return cls(np.r_[rows, others], np.r_[values, guessed.values], weights, True)
+    def of_groups(cls, known: Known) -> "Examples":
+        """Each group has as much say as it has rows."""
+        values = known.values[known.rows]
+        places = np.concatenate(
+            [np.flatnonzero(values == own)[:_MAX_PER_GROUP] for own in known.classes]
+        )
+        weights = np.maximum(known.sizes[places] / _MAX_PER_GROUP, 1)
+        return cls(known.rows[places], values[places], weights, False)
+
+    @classmethod
+    def of(cls, lesson: Lesson) -> "Examples":
+        """The known rows, and others with their guessed classes. All classes count alike."""
+        known, most = lesson.known, _MAX_SCORES // max(lesson.guesses.shape[1], 1)
+        rows = known.rows[lesson.values.any(axis=1)][: max(most, 10 * len(known.classes))]
+        if not len(rows):
+            return cls(rows, np.empty(0), np.empty(0), True)
+        others = np.flatnonzero(np.isnan(known.values[lesson.rows]))[: max(most - len(rows), 0)]
+        guessed = known.classes[lesson.guesses[others].argmax(axis=1)]
+        weight = min(GUESSES_PER_KNOWN * len(rows) / (len(rows) + len(others)), 1)
+        weights = Known(known.values[rows], True).weights, weight * Known(guessed, True).weights
+        values = np.r_[known.values[rows], guessed]
+        return cls(np.r_[rows, lesson.rows[others]], values, np.concatenate(weights), True)
 
     def fit(self, inputs: np.ndarray) -> Linear:
-        """`inputs` has all rows, and a variance of 1 for each variable."""
         X, classes = inputs[self.rows].astype(float), np.unique(self.values)
-        if len(classes) < 2 or (self.is_categorical and not X.shape[1]):
+        if len(classes) < 2 or not X.shape[1]:
             only = np.r_[classes, 0][:1]
-            return Linear(np.zeros((X.shape[1], 1)), only, only if self.is_categorical else None)
-        if not self.is_categorical:
-            means, mean = X.mean(axis=0), self.values.mean()
-            X, y = X - means, self.values[:, None] - mean
-            slopes = ridge_slopes(X.T @ X, X.T @ y, y.T @ y, len(y))
-            return Linear(slopes, mean - means @ slopes)
-        fitted = LogisticRegression(tol=_TOLERANCE, max_iter=_MOST_STEPS)
-        fitted.fit(X, classes.searchsorted(self.values), self.weights)
-        # Of two classes, scikit-learn scores only the second.
-        missing = len(classes) - len(fitted.coef_), 0
-        slopes = np.pad(fitted.coef_.T, [(0, 0), missing])
-        return Linear(slopes, np.pad(fitted.intercept_, missing), classes)
-
-    def error(self, inputs: np.ndarray) -> float:
-        """Of their own model on them: the share that it gets wrong, or of their variance."""
-        guesses = self.fit(inputs)(inputs[self.rows])
-        if self.is_categorical:
-            return float(np.average(guesses != self.values, weights=self.weights))
-        return float(np.mean((guesses - self.values) ** 2) / self.values.var())
+            return Linear(np.zeros((X.shape[1], 1)), only, only)
+        codes, turn = classes.searchsorted(self.values), np.eye(X.shape[1] + 1)
+        if self.may_cancel:
+            variances, axes = np.linalg.eigh(X.T @ X / len(X))
+            turn[:-1, :-1] = axes / np.sqrt(variances.clip(0) + LEAST_RIDGE)
+        points = turn @ _logistic(np.c_[X, np.ones(len(X))] @ turn, codes, self.weights)
+        return Linear(points[:-1], points[-1], classes)
 
 
-def counts_to_try(suggested: int, most: int) -> np.ndarray:
-    return np.unique(_COUNTS[: _COUNTS.searchsorted(max(suggested, _LONG_LIST)) + 1].clip(max=most))
+def _logistic(X: np.ndarray, codes: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The points of each column for each class, with a ridge of 1 on all but the last column.
 
-
-def enough_to_predict(
-    prepared: Prepared, cases: Cases, order: np.ndarray, counts: np.ndarray, report: Reporter
-) -> int:
-    """The first of the `counts` whose model is nearly as good as any.
-
-    No row is held out, so the count is part of the choosing and cannot flatter the test. Instead
-    the error is inflated by what the best of so many variables would fit by chance.
+    scikit-learn's takes three times as long, and a test needs a hundred of them.
     """
-    adjusted, errors = np.flatnonzero(prepared.adjusted), np.zeros(len(counts))
-    order = np.r_[adjusted, order[: counts[-1]]]
-    inputs = prepared.plain(cases.rows, np.sort(order))
-    X, widths = leading_columns(inputs, order, len(adjusted) + counts)
-    for examples in (Examples.of(column, cases.embedding) for column in cases.columns):
-        chance = 2 * np.log(len(cases.unit.starts)) / len(examples.rows)
-        for i, width in enumerate(widths):
-            report.stop_if_asked()
-            errors[i] += examples.error(X[:, :width]) * np.exp(min(chance * counts[i], 10))
-    return int(counts[(errors <= errors.min() + NEAR_THE_TOP * len(cases.columns)).argmax()])
+    shape, total, own = (codes.max() + 1, X.shape[1]), weights.sum(), (codes, np.arange(len(X)))
+    # Of two classes, the ridge is on the difference between their points.
+    ridge = np.r_[np.full(X.shape[1] - 1, 2 if shape[0] == 2 else 1), 0]
 
+    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        points = flat.reshape(shape)
+        scores = points @ X.T
+        scores -= scores.max(axis=0)
+        sums = (odds := np.exp(scores)).sum(axis=0)
+        misfit = weights @ (np.log(sums) - scores[own]) + (ridge * points**2).sum() / 2
+        odds *= weights / sums
+        odds[own] -= weights
+        return misfit / total, (odds @ X + ridge * points).ravel() / total
 
-def leading_columns(
-    table: Encoded, order: np.ndarray, counts: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The columns of the best variables, and how many they are at each count."""
-    order = order[: counts[-1]]
-    columns, widths = columns_of(table, table.places(order))
-    n_present = np.isin(order, table.variables).cumsum()[np.minimum(counts, len(order)) - 1]
-    return table.matrix.columns(columns).dense(), np.r_[0, widths.cumsum()][n_present]
+    found = minimize(loss, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B", options=_OPTIONS)
+    return found.x.reshape(shape).T

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import kolmogorov
+from scipy.special import bdtrc, kolmogorov
 
 from ..stored import Stored
 
@@ -83,8 +83,10 @@ class Seen(Stored):
         low, high = self.span(_TAIL)
         is_far = abs(new - (low + high) / 2) > 1.5 * (high - low)
         n_far = np.count_nonzero(is_far & ((new < self.values[0]) | (self.values[-1] < new)))
-        # A zero is one in any unit.
-        if n_far >= max(_FEWEST_FAR, _FAR_SHARE * np.count_nonzero(new)):
+        # A zero is one in any unit. And a short table shows little of a long tail.
+        is_many = n_far >= max(_FEWEST_FAR, _FAR_SHARE * np.count_nonzero(new))
+        beyond = 1 / (self.n_known + 1) if self.n_known else 0
+        if is_many and bdtrc(n_far - 1, len(new), beyond) < _BY_CHANCE:
             return True
         if len(new) < FEWEST:
             return False

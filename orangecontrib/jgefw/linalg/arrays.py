@@ -4,6 +4,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg import norm
 
 # A NumPy array or a SciPy sparse array, which has no type information.
 Matrix: TypeAlias = Any
@@ -19,3 +20,8 @@ def dense(X: Matrix) -> np.ndarray:
 def even_sample(n: int, limit: int) -> np.ndarray:
     """At most `limit` of n indices, evenly spaced."""
     return np.linspace(0, n - 1, min(n, limit)).astype(int)
+
+
+def rms(values: np.ndarray) -> float:
+    """The root of the mean square, also of numbers whose squares would overflow."""
+    return float(norm(values.ravel(), check_finite=False) / np.sqrt(max(values.size, 1)))

@@ -6,13 +6,28 @@ import numpy as np
 _RIDGES = np.logspace(-6, 3, 37)[:, None]
 
 
-def ridge_slopes(gram: np.ndarray, products: np.ndarray, squares: np.ndarray, n: int) -> np.ndarray:
-    """For centered X and Y on n rows: X'X, X'Y and Y's sums of squares. Each of Y has its ridge."""
+def ridge_slopes(
+    gram: np.ndarray,
+    products: np.ndarray,
+    squares: np.ndarray,
+    n: int,
+    new: np.ndarray | None = None,
+) -> np.ndarray:
+    """For centered X and Y on n rows: X'X, X'Y and Y's sums of squares. Each of Y has its ridge.
+
+    `new` is the mean of xx' in the rows that are to be predicted, if those are at hand.
+    """
     values, vectors = np.linalg.eigh(gram)
     values, products = values.clip(0), vectors.T @ products
     inverses = 1 / (values + _RIDGES * (values.sum() / max(len(values), 1) or 1))
     left = squares - (inverses * (2 - values * inverses)) @ products**2
     freedom = (n - 1 - inverses @ values)[:, None]
     # A fit that uses up most of the rows can have small residuals by luck, and predict wildly.
-    errors = np.where(freedom >= max(n / 2, 1), left / np.maximum(freedom, 1) ** 2, np.inf)
+    is_tame, freedom = freedom >= max(n / 2, 1), np.maximum(freedom, 1)
+    growth = n / freedom
+    if new is not None:
+        # So can one that leans on a direction in which mostly the new rows vary.
+        leverage = (inverses**2 * values) @ (vectors * (new @ vectors)).sum(axis=0)
+        growth = np.maximum(growth, 1 + leverage[:, None])
+    errors = np.where(is_tame, left / freedom * growth, np.inf)
     return vectors @ (inverses[len(errors) - 1 - errors[::-1].argmin(axis=0)].T * products)

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..explanation.groups import Groups, find_groups
-from ..explanation.predictor import counts_to_try, enough_to_predict
+from ..explanation.groups import Groups, find_groups, nearest_rows
 from ..explanation.themes import Themes, find_themes
 from ..linalg.arrays import Matrix
 from ..preparation.prepared import Prepared, Treatment, prepare
 from ..progress import SILENT, Reporter, Terms
 from ..ranking import goals
-from ..ranking.focus import Cases
+from ..ranking.focus import Cases, Focus
+from ..ranking.panel import order_for
 from ..ranking.problem import SolvedProblem, find_start, solve_problem
 from ..ranking.selection import ColumnOrder, order_by
 from ..ranking.settings import Settings
@@ -32,6 +32,7 @@ class Fit:
     screening: Screening
     solved: SolvedProblem | None
     _unsteered: list[ColumnOrder] = field(default_factory=list)
+    _cases: dict[Focus, Cases] = field(default_factory=dict)
 
     @property
     def history(self) -> tuple[Terms, ...]:
@@ -47,9 +48,21 @@ class Fit:
         return self.solved.weights if self.solved else np.full(d, 1 / d)
 
     def cases(self, steering: Steering) -> Cases | None:
-        if steering.focus is None or self.solved is None:
+        """Those of the latest focus are remembered, with all that the teacher made of them."""
+        if (focus := steering.focus) is None or self.solved is None:
             return None
-        return steering.focus.cases(self.prepared, self.solved.start.embedding)
+        if (cases := self._cases.get(focus)) is None:
+            prepared, start, rows = self.prepared, self.solved.start, focus.rows(self.prepared)
+            columns = focus.known(rows)
+            if len(outside := np.setdiff1d(rows, prepared.sampled)):
+                place = nearest_rows(prepared, self.screening, start.layout)(self.X[outside])
+                prepared = prepared.including(self.X, outside, place)
+            cases = Cases.of(
+                prepared, prepared.sampled.searchsorted(rows), columns, start.embedding
+            )
+            self._cases.clear()
+            self._cases[focus] = cases
+        return cases
 
     def select(self, steering: Steering, report: Reporter = SILENT) -> ColumnOrder:
         """The order without any steering is remembered, since the groups may need it under any."""
@@ -61,11 +74,8 @@ class Fit:
 
     def _ordered(self, steering: Steering, report: Reporter) -> ColumnOrder:
         unit, screening, solved = self.prepared.unit, self.screening, self.solved
-        if cases := self.cases(steering):
-            ordering = order_by(goals.focus(cases, screening), steering, report)
-            counts = counts_to_try(ordering.n_suggested, ordering.n_leading)
-            count = enough_to_predict(self.prepared, cases, ordering.order, counts, report)
-            return ordering.suggesting(count)
+        if solved and (cases := self.cases(steering)):
+            return order_for(cases, screening, solved.start.layout, steering, report)
         target, influence = (solved.target, solved.influence) if solved else (np.empty(0), 1)
         weights = None if self.settings.merit_order else self.weights
         goal = goals.aimed(steering.aim, unit, screening, target, influence, weights, report)

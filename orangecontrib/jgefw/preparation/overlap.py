@@ -41,3 +41,13 @@ def columns_of(encoded: Encoded, variables: np.ndarray) -> tuple[np.ndarray, np.
     widths = np.diff(encoded.starts, append=len(encoded.variable))[variables]
     offsets = encoded.starts[variables] - (widths.cumsum() - widths)
     return offsets.repeat(widths) + np.arange(widths.sum()), widths
+
+
+def leading_columns(
+    table: Encoded, order: np.ndarray, counts: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The columns of the best variables, and how many they are at each count."""
+    order = order[: counts[-1]]
+    columns, widths = columns_of(table, table.places(order))
+    n_present = np.isin(order, table.variables).cumsum()[np.minimum(counts, len(order)) - 1]
+    return table.matrix.columns(columns).dense(), np.r_[0, widths.cumsum()][n_present]

@@ -123,6 +123,12 @@ class Prepared:
         encoded = Encoded(Centered.of(encoder.transform(X, nothing)), *fields)
         return encoded.scaled(np.sqrt(len(rows)) * encoded.unit_factors())
 
+    def including(self, X: Matrix, rows: np.ndarray, place: np.ndarray) -> "Prepared":
+        """With more rows of the table X in `raw`, which the prepared ones at `place` represent."""
+        sampled, order = np.unique(np.r_[self.sampled, rows], return_index=True)
+        place = np.r_[self.place, place][order]
+        return replace(self, raw=_by_columns(X[sampled]), sampled=sampled, place=place)
+
     def part(self, rows: np.ndarray) -> "Prepared":
         """Some of the prepared rows, without the variables that do not vary in them."""
         encoded = self.encoded.rows(rows)

@@ -1,17 +1,23 @@
-"""Columns to focus on, and their known values carried to the other rows by the embedding."""
+"""Columns to focus on, the rows that count for them, and what the teacher makes of those."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.stats import rankdata
+import pandas as pd
+from scipy.special import softmax
 
+from ..linalg.arrays import rms
 from ..preparation.encoding import Encoded
 from ..preparation.prepared import Prepared
-from ..tuning import FOCUS_RIDGE, MIN_KNOWN
+from ..tuning import LOGARITHM_PAYS, MIN_KNOWN, SOFTNESS
+from .teacher import MAX_GUESSED, Teacher
 
-# A limit of time.
-_MAX_CLASSES = 200
+# Limits of time.
+_MAX_CLASSES, MAX_KNOWN = 200, 10_000
+SUREST_GUESS = 0.99
+# The share of the variance that gaps must tell to be named, and how seldom luck may do that.
+_TELLING, _BY_LUCK = 0.05, 1e-3
 
 
 class TooFewKnown(ValueError):
@@ -28,53 +34,130 @@ class Focus:
     values: np.ndarray
     categorical: np.ndarray
 
-    def cases(self, prepared: Prepared, embedding: np.ndarray) -> "Cases":
-        """Of rows that count as one, any that is known speaks for all, unless they disagree."""
-        values, place = self.values[prepared.sampled], prepared.place
-        known = np.flatnonzero(np.isfinite(values).any(axis=1))
-        rows = np.r_[prepared.raw_rows, known]
-        rows = rows[np.isin(rows, known) | ~np.isin(place[rows], place[known])]
-        keys = np.c_[place[rows], np.nan_to_num(values[rows], nan=np.inf)]
-        rows = rows[np.unique(keys, axis=0, return_index=True)[1]]
-        # A power of two loses no precision, and keeps the squares of any numbers finite.
-        powers = (np.frexp(np.nan_to_num(abs(values)).max(axis=0))[1] - 1) * ~self.categorical
-        scaled, units = np.ldexp(values[rows], -powers).T, np.ldexp(1.0, powers)
-        columns = tuple(map(Known, scaled, self.categorical.tolist(), units.tolist()))
+    def rows(self, prepared: Prepared) -> np.ndarray:
+        """The known rows of X, sampled or not, a class at a time. Then the other prepared ones.
+
+        Of rows that count as one, any that is known speaks for all, unless they disagree.
+        """
+        is_known = np.isfinite(self.values).any(axis=1)
+        inside = np.flatnonzero(is_known[prepared.sampled])
+        cells = np.nan_to_num(self.values[prepared.sampled[inside]], nan=np.inf)
+        inside = inside[np.unique(np.c_[prepared.place[inside], cells], True, axis=0)[1]]
+        outside = np.setdiff1d(np.flatnonzero(is_known), prepared.sampled)
+        known = np.r_[prepared.sampled[inside], np.random.default_rng(0).permutation(outside)]
+        classes = pd.Series(np.nan_to_num(self.values[known, 0] * self.categorical[0]))
+        turns = classes.groupby(classes).cumcount().to_numpy()
+        known = known[np.argsort(turns, kind="stable")[:MAX_KNOWN]]
+        return np.r_[known, np.delete(prepared.rows, prepared.place[inside])]
+
+    def known(self, rows: np.ndarray) -> tuple["Known", ...]:
+        columns = tuple(map(Known, self.values[rows].T, self.categorical.tolist()))
         for j, column in enumerate(columns):
             if lack := column.lack():
-                sampled = f" Only a sample of {len(values):,} rows is looked at."
-                raise TooFewKnown(lack[0], lack[1] + sampled * (len(values) < len(self.values)), j)
-        unit = prepared.unit if np.array_equal(rows, prepared.raw_rows) else prepared.encode(rows)
-        return Cases(rows, place[rows], unit, embedding[place[rows]], columns)
+                raise TooFewKnown(*lack, j)
+        return columns
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Cases:
-    """The rows that a focus works on: their `rows` in the raw table and `place` in the prepared."""
+    """Some `rows` of the raw table in `prepared`. A choice is made on the first, in `unit`."""
 
+    prepared: Prepared
     rows: np.ndarray
-    place: np.ndarray
-    unit: Encoded
-    embedding: np.ndarray
     columns: tuple["Known", ...]
+    unit: Encoded
+    teacher: Teacher | None = None
+    _parts: dict[bytes, "Cases"] = field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls,
+        prepared: Prepared,
+        rows: np.ndarray,
+        columns: tuple["Known", ...],
+        embedding: np.ndarray,
+    ) -> "Cases":
+        """The known `rows` come first. A number may rest on large values, so those are not cut."""
+        n_known = 1 + max(column.rows[-1] for column in columns)
+        clip = all(column.is_categorical for column in columns)
+        unit = prepared.encode(rows[: max(n_known, MAX_GUESSED)], clip)
+        teacher = Teacher.of(unit, embedding[prepared.place[rows[:MAX_GUESSED]]], n_known)
+        return cls(prepared, rows, columns, unit, teacher)
+
+    @cached_property
+    def lessons(self) -> tuple["Lesson", ...]:
+        assert self.teacher
+        return tuple(Lesson.of(column, self.teacher) for column in self.columns)
+
+    @cached_property
+    def telling_gaps(self) -> int | None:
+        """The variable whose gaps go most with the first column, if they do so beyond chance."""
+        known = self.columns[0]
+        raw, Y = self.prepared.raw[self.rows[known.rows]], known.encoded()
+        gaps, Y = raw != raw, Y - Y.mean(axis=0)
+        n, n_gaps = len(Y), np.ravel(gaps.sum(axis=0))
+        patchy = np.flatnonzero((n_gaps >= MIN_KNOWN) & (n_gaps <= n - MIN_KNOWN))
+        products = gaps[:, patchy].T @ (Y / rms(Y))
+        shares = (products**2).mean(axis=1) / (n_gaps * (n - n_gaps))[patchy]
+        least = max(_TELLING, 2 * np.log((len(patchy) + 1) / _BY_LUCK) / n)
+        return int(patchy[shares.argmax()]) if shares.max(initial=0) > least else None
 
     def without(self, hidden: np.ndarray) -> "Cases":
         """With the known values hidden in the rows of this mask."""
-        columns = (replace(c, values=np.where(hidden, np.nan, c.values)) for c in self.columns)
-        return replace(self, columns=tuple(columns))
+        if (key := np.packbits(hidden).tobytes()) not in self._parts:
+            columns = (replace(c, values=np.where(hidden, np.nan, c.values)) for c in self.columns)
+            self._parts[key] = replace(self, columns=tuple(columns), _parts={})
+        return self._parts[key]
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    """What the teacher `guesses` for some `rows`: odds of classes, a number or its logarithm."""
+
+    known: "Known"
+    rows: np.ndarray
+    guesses: np.ndarray
+    is_logarithm: bool
+
+    @classmethod
+    def of(cls, known: "Known", teacher: Teacher) -> "Lesson":
+        Y, is_logarithm = known.encoded(), False
+        guesses, missed = teacher.guess(known.rows, Y)
+        if not known.is_categorical and missed.any() and Y.min() > 0:
+            of_logarithms, factors = teacher.guess(known.rows, np.log(Y))
+            with_logarithms = Y[: len(missed), 0] * np.expm1(np.minimum(-factors, 50))
+            if is_logarithm := rms(with_logarithms) < LOGARITHM_PAYS * rms(missed):
+                guesses = of_logarithms
+        rows = np.flatnonzero(np.isfinite(guesses).all(axis=1))
+        guesses = guesses[rows]
+        if known.is_categorical and guesses.size:
+            # A rare class is guessed as readily as a common one. And how far a row is past the
+            # border is mostly the teacher's own error, which a panel should not copy.
+            shares = guesses.mean(axis=0).clip(1 / len(rows))
+            leads = (guesses - shares) / np.sqrt(shares)
+            guesses = softmax(leads / (SOFTNESS * rms(leads) or 1), axis=1)
+        return cls(known, rows, guesses, is_logarithm)
+
+    @property
+    def values(self) -> np.ndarray:
+        """Of the known rows, in the terms of the guesses."""
+        return np.log(self.known.encoded()) if self.is_logarithm else self.known.encoded()
+
+    def target(self, rows: np.ndarray) -> np.ndarray:
+        """In these rows, of which its own are some. The known values would have a length of 1."""
+        target = np.zeros((len(rows), self.guesses.shape[1]))
+        if len(values := self.values) and (spread := rms(values - values.mean(axis=0))):
+            centered = (self.guesses - self.guesses.mean(axis=0)) / spread
+            target[rows.searchsorted(self.rows)] = centered / np.sqrt(centered.size)
+        return target
 
 
 @dataclass(frozen=True)
 class Known:
-    """One column of a focus, with a value or NaN for each case. Numbers count in `unit`s.
-
-    If it `is_balanced`, a model gives each class the same say, so that a rare one is not missed.
-    """
+    """One column of a focus, with a value or NaN for each case."""
 
     values: np.ndarray
     is_categorical: bool
-    unit: float = 1
-    is_balanced: bool = True
 
     @cached_property
     def rows(self) -> np.ndarray:
@@ -105,10 +188,15 @@ class Known:
         usual = len(self.rows) / (1 / self.sizes).sum()
         return np.where(self.sizes > 1, usual / self.sizes, 1)
 
-    def shares(self, classes: np.ndarray) -> np.ndarray:
+    def shares(self, classes: np.ndarray) -> tuple[float, ...]:
         """How common they are. A few known rows say little of that, so each gets a few more."""
-        sizes = (self.values[self.rows, None] == classes).sum(axis=0) + MIN_KNOWN
-        return sizes / sizes.sum()
+        sizes = np.array([np.count_nonzero(self.values == own) + MIN_KNOWN for own in classes])
+        return tuple((sizes / sizes.sum()).tolist())
+
+    def ceilings(self, classes: np.ndarray) -> tuple[float, ...]:
+        """How probable each may be. No guess is certain, and an untested one is a toss-up."""
+        tested = self.repeated_classes if len(self.repeated_classes) > 1 else ()
+        return tuple(SUREST_GUESS if own in tested else 0.5 for own in classes)
 
     def lack(self) -> tuple[str, str] | None:
         """Why the column will not do, and the cure."""
@@ -124,33 +212,6 @@ class Known:
         return None
 
     def encoded(self) -> np.ndarray:
-        """Centered class indicators or ranks, for the known rows."""
+        """The numbers of the known rows, or their class indicators."""
         values = self.values[self.rows, None]
-        cells = values == self.classes if self.is_categorical else rankdata(values, axis=0)
-        return cells - self.weights @ cells / (self.weights.sum() or 1)
-
-    def carried(self, embedding: np.ndarray) -> tuple[np.ndarray, float]:
-        """What ridge regression on the embedding makes of `encoded` in all rows, and a slope.
-
-        That is of the known values on their leave-one-out guesses, as if one more had
-        been right. A mean over nearby rows would mistake for signal how the known few fell.
-        """
-        Y, weights, rows = self.encoded(), self.weights, self.rows
-        total = weights.sum() or 1
-        centered = embedding - weights @ embedding[rows] / total
-        weighted = centered[rows].T * weights
-        ridge = FOCUS_RIDGE * np.eye(len(weighted))
-        hat = np.linalg.solve(weighted @ centered[rows] + ridge, weighted)
-        guesses = centered @ (hat @ Y)
-        leverage = np.einsum("ij,ji->i", centered[rows], hat) + weights / total
-        left_out = Y - (Y - guesses[rows]) / np.maximum(1 - leverage, 1e-9)[:, None]
-        one_more = (Y**2).sum() / max(len(rows), 1) or 1
-        return guesses, max(((left_out * Y).sum() + one_more) / ((left_out**2).sum() + one_more), 0)
-
-    def target(self, embedding: np.ndarray) -> np.ndarray:
-        """The known values, and elsewhere what the embedding suggests, as far as it is right."""
-        guesses, slope = self.carried(embedding)
-        target = guesses * slope
-        target[self.rows] = self.encoded()
-        target -= target.mean(axis=0)
-        return target / (np.linalg.norm(target) or 1)
+        return 1.0 * (values == self.classes) if self.is_categorical else values

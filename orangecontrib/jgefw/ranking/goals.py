@@ -7,9 +7,8 @@ import numpy as np
 from ..linalg.components import principal_components
 from ..preparation.encoding import Encoded
 from ..progress import Reporter
-from ..relatedness.screen import Screening, Status
+from ..relatedness.screen import Screening
 from ..tuning import MAX_COMPONENTS, RIDGE, WIDE_FROM
-from .focus import Cases
 from .steering import Aim
 
 # Only so that a variable with nothing left of it is not divided by zero.
@@ -24,6 +23,7 @@ class Goal:
 
     `screening` says which of them compete. One that gains less than `least` is not suggested.
     Each column of `marked` gets its best variable first. `weights` rank in place of the gains.
+    Variables are taken one by one for `n_steps`, or else until their total has leveled off.
     """
 
     unit: Encoded
@@ -34,6 +34,7 @@ class Goal:
     least: float = 0
     marked: np.ndarray | None = None
     weights: np.ndarray | None = None
+    n_steps: int | None = None
 
 
 def aimed(
@@ -56,8 +57,12 @@ def _structure(
     unit: Encoded, screening: Screening, target: np.ndarray, influence: np.ndarray | float
 ) -> Goal:
     prior = (influence * _prior(screening))[unit.variables]
-    ridge = RIDGE * min(screening.candidates.sum() / WIDE_FROM, 1)
-    return Goal(unit, screening, target, prior, ridge)
+    return Goal(unit, screening, target, prior, second_measures(screening))
+
+
+def second_measures(screening: Screening) -> float:
+    """The ridge under which a second measure of a signal still adds something."""
+    return RIDGE * min(screening.candidates.sum() / WIDE_FROM, 1)
 
 
 def _summary(unit: Encoded, screening: Screening, report: Reporter) -> Goal:
@@ -72,23 +77,5 @@ def _summary(unit: Encoded, screening: Screening, report: Reporter) -> Goal:
     return Goal(unit, screening, target, prior, _NO_RIDGE, 1)
 
 
-def focus(cases: Cases, screening: Screening) -> Goal:
-    """With more than two classes, the best marker of each comes first."""
-    targets = [column.target(cases.embedding) for column in cases.columns]
-    goal = _structure(cases.unit, _open_to_all(screening), np.hstack(targets), 1)
-    classes = [np.empty((len(cases.rows), 0))]
-    for column, target in zip(cases.columns, targets, strict=True):
-        if target.shape[1] > 2:
-            classes.append(target[:, np.isin(column.classes, column.repeated_classes)])
-    return replace(goal, marked=np.hstack(classes))
-
-
 def _prior(screening: Screening) -> np.ndarray:
     return np.where(screening.computed, _PRIOR_OF_COMPUTED, 1)
-
-
-def _open_to_all(screening: Screening) -> Screening:
-    """What is related to no other feature may still say much about a column to focus on."""
-    competing = screening.candidates | (screening.status >= Status.NOISE)
-    status = np.where(competing, Status.UNTESTED, screening.status)
-    return replace(screening, status=status, candidates=competing)

@@ -23,7 +23,7 @@ _REFILLS = 10
 
 @dataclass(frozen=True)
 class Layout:
-    """The principal components, and how many exceed chance.
+    """The principal components, how many exceed chance, and about what share of all is noise.
 
     The rest comes from the components with each indicator replaced by its image. `patterns` enter
     the walk. `points` place the rows, and are the encoded columns times `axes`.
@@ -31,6 +31,7 @@ class Layout:
 
     components: Components
     n_above_noise: int
+    share_of_noise: float
     patterns: np.ndarray
     points: np.ndarray
     axes: np.ndarray
@@ -68,10 +69,11 @@ def lay_out(encoded: Encoded, report: Reporter = SILENT, *, by_prevalence: bool 
     scores, axes = placing.scores[:, :count], placing.axes[:, :count]
     variances = np.maximum(placing.variances[:count], 1e-300)
     noise = placing.variances[count:].max(initial=0)
+    share = min(noise * min(n, d) / X.squares().sum(), 1)
     stretch = np.maximum(variances - noise, 1e-6 * variances[0]) ** COMPONENT_POWER
     stretch /= np.sqrt(variances)
     patterns, axes = scores / np.sqrt(variances + BROAD_PATTERN), axes * stretch * factors[:, None]
-    return Layout(components, n_above_noise, patterns, scores * stretch, axes)
+    return Layout(components, n_above_noise, float(share), patterns, scores * stretch, axes)
 
 
 def _guttman_image(gram: np.ndarray, encoded: Encoded) -> np.ndarray:

@@ -56,6 +56,16 @@ class ColumnOrder:
         count = min(max(count, 2), self.n_leading, max(len(self.order) - 1, 1))
         return replace(self, n_suggested=max(count, self.n_always))
 
+    def continued(self, other: "ColumnOrder") -> "ColumnOrder":
+        """The suggested variables, and then the rest as the other has them."""
+        is_own = self.ranking <= self.n_suggested
+        order = np.r_[self.order[: self.n_suggested], other.order[~is_own[other.order]]]
+        scores = np.where(is_own, self.scores, other.scores)
+        scores[order[self.n_always :]] = np.minimum.accumulate(scores[order[self.n_always :]])
+        scores /= scores.max() or 1
+        similar_to = np.where(is_own, self.similar_to, other.similar_to)
+        return replace(self, order=order, scores=scores, similar_to=similar_to)
+
 
 def order_by(
     goal: Goal, steering: Steering, report: Reporter = SILENT, most_contenders: int | None = None
@@ -104,7 +114,10 @@ def _gains(goal: Goal, steering: Steering, report: Reporter, most_contenders: in
         shares = unit.summed(unit.matrix.tdot(goal.marked) ** 2)
         shares = shares * (prior * (competing | always)[variables])[:, None]
         forward.take(d, np.isin(range(len(variables)), shares.argmax(axis=0)), report)
-    _take_until_level(forward, unit, competing[variables], report)
+    if goal.n_steps:
+        forward.take(goal.n_steps, competing[variables], report)
+    else:
+        _take_until_level(forward, unit, competing[variables], report)
 
     added, step, similar_to = np.zeros(d), np.full(d, d), np.full(d, -1)
     added[variables] = forward.gains_of_all()

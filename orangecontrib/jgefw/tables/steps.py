@@ -40,15 +40,15 @@ def fit(analysis: Analysis, recipe: Recipe, report: Reporter = SILENT) -> Analys
     except Unusable as error:
         return replace(analysis, refusal=error.notice)
     fit, columns = analysis.fit, analysis.columns
-    units = fit.prepared.rows
-    if columns.together:
-        units = columns.together.units[analysis.matrix.rows[units] - columns.n_header_rows]
-    halves = Halves.of(fit, units, N_HALVES, np.random.default_rng(0))
+    together, rows = columns.together, analysis.matrix.rows - columns.n_header_rows
+    subjects = together.units[rows] if together else None
+    halves = Halves.of(fit, N_HALVES, np.random.default_rng(0), subjects)
     analysis = replace(analysis, p_value=verdict_of(fit, report.part(0.7, 0.8)), halves=halves)
     # A column that cannot be focused on must not cost the fit.
     steered = selecting.rank(analysis, replace(recipe, focus_on=()), report.part(0.8, 1)).steered
     if analysis.looks_unrelated:
         return replace(analysis, steered=steered)
+    units = halves.units(fit.prepared, fit.prepared.rows)
     recoverable = Recoverable.of(fit.prepared, fit.screening, units)
     return replace(analysis, steered=steered, recoverable=recoverable)
 

@@ -17,6 +17,7 @@ from .summary import Labels, Summary
 # The columns that the widgets add.
 CLUSTER, SCORE, UNUSUAL = "Cluster", "{} score", "Unusual"
 PROBABLE, CONFIDENCE, CHECK_NEXT = "Probable {}", "Confidence", "Check next"
+ENDS = "Probable {} low", "Probable {} high"
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,8 @@ from ...evaluation.recovery import Recoverable
 from ...evaluation.trials import Halves
 from ...explanation.groups import Groups
 from ...methods.fitting import Fit, SteeredFit
+from ...relatedness.screen import Status
+from ...tuning import NEAR_THE_TOP
 from ..notices import Notice
 from ..reading.columns import Columns, joined
 from ..recipe import DEFAULTS, Recipe
@@ -163,12 +165,18 @@ class Analysis:
 
     @cached_property
     def stability(self) -> np.ndarray:
-        """Of the kept features alone, and not of those that are kept whatever the rows."""
+        """Of the kept features alone, and not of those that are kept whatever the rows.
+
+        Nor of noise, which is steadily kept if there is little else.
+        """
         stability = np.full(len(self.variables), np.nan)
         if self.test and self.is_checked and self.is_ranked:
             kept = self.columns.fitted(self.kept)
             stability[self.columns.features(kept)] = self.test.rankings.stability(kept)[kept]
-            stability[self.choice.always] = np.nan
+            noise = self.columns.used[self.status == Status.NOISE]
+            if self.focused and self.figure and not self.figure.may_be_chance:
+                noise = noise[self.scores[noise] < NEAR_THE_TOP]
+            stability[[*self.choice.always, *noise]] = np.nan
         return stability
 
     def answers(self, recipe: Recipe) -> bool:

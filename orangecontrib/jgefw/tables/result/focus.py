@@ -9,7 +9,6 @@ from ...explanation.asking import most_telling
 from ...methods.fitting import Fit
 from ...ranking.focus import Focus, Known, TooFewKnown
 from ...ranking.layout import on_sphere
-from ...ranking.steering import Steering
 from ..notices import Unusable, named, quoted
 from ..reading.columns import Columns
 from ..reading.given import unscored_column
@@ -54,7 +53,7 @@ class Focused:
         copies = np.setdiff1d(prepared.sampled[unknown[prepared.sampled]], picked)
         planned = replace(self, to_check=rows[np.r_[picked, copies][:N_TO_CHECK]])
         try:
-            fit.cases(Steering(focus=self.focus))
+            self.focus.known(self.focus.rows(prepared))
         except TooFewKnown as error:
             lack, cure, place = error.args
             return replace(planned, lack=f"{lack.format(quoted(self.schema[place].name))} {cure}")

@@ -61,8 +61,11 @@ def _learn(analysis: Analysis, scales: Scales, kept: np.ndarray, report: Reporte
         if not (fitted := model_of_focus(analysis.steered, halves, kept, is_ranked, report)):
             return result
         if (classes := fitted.linear.classes) is not None:
-            result = replace(result, shares=tuple(focus.known.shares(classes).tolist()))
-        result = replace(result, guess=_having_told(Rule.of(fitted, prepared, schema), data))
+            known = focus.known
+            result = replace(result, shares=known.shares(classes), ceilings=known.ceilings(classes))
+        else:
+            result = replace(result, reach=float(fitted.reach))
+        result = replace(result, guess=_having_told(Rule.of(fitted, schema), data))
     if (rule := result.guess or groups) is None:
         return result
     needed = {c.name: c for own in (*result.scores, rule) for c in own.schema}
@@ -105,7 +108,7 @@ def halves_of(analysis: Analysis) -> Halves:
     """A subject cannot be held out whole if it is what is to be told."""
     together = analysis.columns.together
     if together and analysis.focused and together.name in analysis.choice.recipe.focus_on:
-        return replace(analysis.halves, units=analysis.fit.prepared.rows)
+        return replace(analysis.halves, subjects=None)
     return analysis.halves
 
 
@@ -119,4 +122,4 @@ def _rule_of_groups(
     if fitted is None:
         ordering = analysis.fit.select(UNSTEERED, report)
         fitted = model_of_groups(steered, ordering.order[: max(ordering.n_suggested, 1)])
-    return Rule.of(fitted, analysis.fit.prepared, schema) if fitted else None
+    return Rule.of(fitted, schema) if fitted else None

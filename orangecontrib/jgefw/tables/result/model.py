@@ -77,9 +77,8 @@ class RuleModel(ResultModel):
         """Of the features in `domain`."""
         numbers = (term for term in self.terms if term.variable.is_continuous)
         intercepts = self.rule.linear.intercepts - sum(t.usual * t.points[0] for t in numbers)
-        return Linear(
-            np.vstack([t.points for t in self.terms]), intercepts, self.rule.linear.classes
-        )
+        slopes = np.vstack([term.points for term in self.terms])
+        return replace(self.rule.linear, slopes=slopes, intercepts=intercepts)
 
     @cached_property
     def original_domain(self) -> Domain:
@@ -114,7 +113,7 @@ class RuleModel(ResultModel):
         return self._answers(self.linear.scores(dense(X)))
 
     def _answers(self, totals: np.ndarray) -> Any:
-        return totals[:, 0]
+        return self.linear.values(totals)
 
     def _totals(self, table: Table) -> np.ndarray:
         # Other widgets may have converted the table for us, and filled its gaps.
@@ -135,14 +134,14 @@ class Classifier(RuleModel, LogisticRegressionClassifier):
 
     @property
     def intercept(self) -> np.ndarray:
-        return _as_in_scikit_learn(self.linear.intercepts)
+        return _as_in_scikit_learn(self.linear.intercepts + np.log(self.result.shares or 1))
 
     def __call__(self, data: Any, ret: int = Model.Value) -> Any:
         if not isinstance(data, Table | Instance):
             return Model.__call__(self, data, ret)
         totals = self._totals(table := as_table(data))
         if ret != Model.Value:
-            # An unusual row keeps its class, but by a hair.
+            # An unusual row keeps its class, but its probabilities only say how common each is.
             unusual = self.result.apply(table)[UNUSUAL] == 1
             totals[unusual] = _HAIR * softmax(totals[unusual], axis=1)
         values, probabilities = self._answers(totals)
@@ -159,7 +158,9 @@ class Classifier(RuleModel, LogisticRegressionClassifier):
 
     def _answers(self, totals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         probabilities = 0 * totals[:, [0] * len(self.target.values)]
-        probabilities[:, np.asarray(self.linear.classes, dtype=int)] = softmax(totals, axis=1)
+        probabilities[:, np.asarray(self.linear.classes, dtype=int)] = self.result.probabilities(
+            totals
+        )
         return self.linear.values(totals), abs(probabilities)
 
     def backmap_value(self, value: np.ndarray, *arguments: Any) -> np.ndarray:
@@ -179,7 +180,8 @@ class Regressor(RuleModel, LinearModel):
     def __call__(self, data: Any, ret: int = Model.Value) -> Any:
         if ret != self.Value or not isinstance(data, Table | Instance):
             return Model.__call__(self, data, ret)
-        return self._totals(as_table(data))[slice(None) if isinstance(data, Table) else 0, 0]
+        values = self._answers(self._totals(as_table(data)))
+        return values if isinstance(data, Table) else values[0]
 
 
 def as_model(result: Result, domain: Domain) -> ResultModel:

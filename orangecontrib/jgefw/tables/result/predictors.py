@@ -10,12 +10,11 @@ from functools import cached_property
 import numpy as np
 from Orange.data import Table
 
-from ...evaluation.scorers import FittedModel
+from ...evaluation.prediction import FittedModel
 from ...explanation.predictor import Linear
 from ...explanation.seen import UNSEEN, Seen
 from ...explanation.unusual import Cloud
 from ...linalg.arrays import dense
-from ...preparation.prepared import Prepared
 from ...stored import Stored
 from ..reading.schema import Column, Schema
 from ..recipe import ReadAs
@@ -81,13 +80,16 @@ class Rule(Predictor):
     linear: Linear
 
     @classmethod
-    def of(cls, model: FittedModel, prepared: Prepared, schema: Schema) -> "Rule":
+    def of(cls, model: FittedModel, schema: Schema) -> "Rule":
         """The same model in the table's own units and answers."""
-        raw = dense(prepared.raw[:, model.variables]).astype(float)
+        raw, rows = (
+            dense(model.cases.prepared.raw[:, model.variables]).astype(float),
+            model.cases.rows,
+        )
         columns, slopes, start = [], [], model.linear.intercepts
         # The model counted equal rows once, but a later table is compared with them all.
         for i, cells in zip(model.variables.tolist(), raw.T, strict=True):
-            known = np.flatnonzero(~np.isnan(values := cells[model.rows]))
+            known = np.flatnonzero(~np.isnan(values := cells[rows]))
             numbers, firsts = np.unique(values[known], return_index=True)
             if schema[i].classes:
                 columns.append(
@@ -99,8 +101,8 @@ class Rule(Predictor):
                 low, high = model.points(i, known[firsts[[0, -1]]])
                 slopes.append(slope := (high - low) / np.ptp(numbers))
                 start = start + slope * (columns[-1].seen.mean - values[known].mean())
-        n_usual = float(np.median((~np.isnan(raw[model.rows])).sum(axis=1)))
-        linear = Linear(np.vstack(slopes), start, model.linear.classes)
+        n_usual = float(np.median((~np.isnan(raw[rows])).sum(axis=1)))
+        linear = replace(model.linear, slopes=np.vstack(slopes), intercepts=start)
         return cls(Schema(tuple(columns)), n_usual, linear)
 
     @property

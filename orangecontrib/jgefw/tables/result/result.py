@@ -7,19 +7,17 @@ from typing import Any
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Instance, Table, Variable
 from Orange.data.util import SharedComputeValue, get_unique_names
-from scipy.special import softmax
+from scipy.special import logit, logsumexp, softmax
 
+from ...ranking.focus import SUREST_GUESS
 from ...stored import Stored
 from ..any_table import as_table
-from ..reading.findings import CLUSTER, CONFIDENCE, PROBABLE, UNUSUAL
+from ..reading.findings import CLUSTER, CONFIDENCE, ENDS, PROBABLE, UNUSUAL
 from ..reading.schema import Column, Schema
 from ..recipe import ReadAs
 from .changes import Change, find_change
 from .predictors import Predictor, Rule, Score, Usual
 from .rebuilding import Rebuilder
-
-# Only a known value has a confidence of 1.
-_SUREST_GUESS = 0.99
 
 
 @dataclass(frozen=True)
@@ -27,7 +25,8 @@ class Result(Stored):
     """The rule for the `groups`, that for the column in `focus`, the `scores` of the scales, and
     the `rebuilder` of what a summary dropped.
 
-    The `guess` takes the classes for equally common. Its confidence goes by their `shares`.
+    The `guess` takes the classes for equally common. Its probabilities go by their `shares`, and
+    stay under their `ceilings`. A number is within `reach` of its total, 19 times in 20.
     """
 
     groups: Predictor | None = None
@@ -38,6 +37,8 @@ class Result(Stored):
     scores: tuple[Score, ...] = ()
     rebuilder: Rebuilder | None = None
     usual: Usual | None = None
+    ceilings: tuple[float, ...] = ()
+    reach: float | None = None
 
     @property
     def needed(self) -> Schema:
@@ -61,6 +62,15 @@ class Result(Stored):
         return answers | {UNUSUAL: is_unusual} if self.usual else answers
 
     __call__ = apply
+
+    def probabilities(self, totals: np.ndarray) -> np.ndarray:
+        """Of the classes that have these totals."""
+        totals = totals + np.log(self.shares or 1)
+        if len(self.ceilings) > 1:
+            is_top = np.arange(totals.shape[1]) == totals.argmax(axis=1)[:, None]
+            others = logsumexp(np.where(is_top, -np.inf, totals), axis=1, keepdims=True)
+            totals = np.where(is_top, np.minimum(totals, others + logit(self.ceilings)), totals)
+        return softmax(totals, axis=1)
 
     def check(self, table: Table) -> list[Change]:
         """What is true of the table, for each needed column, the gravest first."""
@@ -93,27 +103,33 @@ class Result(Stored):
 
     @cached_property
     def _probable_columns(self) -> dict[str, Column]:
-        columns = [self.focus] if self.focus else self.dropped
-        return {PROBABLE.format(column.name): column for column in columns}
+        columns = {PROBABLE.format(column.name): column for column in self.dropped}
+        if self.focus:
+            columns = {own.format(self.focus.name): self.focus for own in (PROBABLE, *ENDS)}
+        return columns
 
     def _probable(
         self, focus: Column, table: Table, is_unusual: np.ndarray
     ) -> dict[str, np.ndarray]:
-        values = confidence = np.full(len(table), np.nan)
-        if self.guess:
-            totals = self.guess.totals(table)
-            values = self.guess.linear.values(totals)
-            if self.shares:
-                odds = softmax(totals + np.log(self.shares), axis=1)
-                confidence = odds[range(len(odds)), totals.argmax(axis=1)].clip(max=_SUREST_GUESS)
-        known = focus.read(table)
+        """An unusual row has no confidence, and no range."""
+        known, nothing = focus.read(table), np.full(len(table), np.nan)
         # A class that the first table did not have is not to be guessed at.
         is_given = ~np.isnan(known) | ((focus.lost(table) != "") & bool(focus.classes))
-        confidence = np.where(is_unusual, np.nan, confidence)
-        answers = {PROBABLE.format(focus.name): np.where(is_given, known, values)}
-        if focus.recoding.is_categorical:
-            answers[CONFIDENCE] = np.where(is_given, 0 * known + 1, confidence)
-        return answers
+        values, doubts = nothing, {CONFIDENCE: nothing} if focus.recoding.is_categorical else {}
+        if self.guess:
+            totals, linear = self.guess.totals(table), self.guess.linear
+            values = linear.values(totals)
+            if self.shares:
+                odds = self.probabilities(totals)[range(len(table)), totals.argmax(axis=1)]
+                doubts = {CONFIDENCE: odds.clip(max=SUREST_GUESS)}
+            elif self.reach is not None:
+                names = (end.format(focus.name) for end in ENDS)
+                doubts = dict(zip(names, linear.around(totals, self.reach), strict=True))
+        certain = 0 * known + 1 if CONFIDENCE in doubts else known
+        return {PROBABLE.format(focus.name): np.where(is_given, known, values)} | {
+            name: np.select([is_given, is_unusual], [certain, nothing], own)
+            for name, own in doubts.items()
+        }
 
 
 @dataclass(frozen=True)

@@ -1,32 +1,39 @@
-"""The rows to find out next, by the names that the table itself gives them."""
+"""Rows by the names that the table itself gives them, and amounts in their own units."""
 
 import numpy as np
 from Orange.data import Variable
 
 from ...linalg.arrays import even_sample
 from ..names import LONG
-from ..notices import listed, quoted
+from ..notices import figure, listed, quoted
 from ..reading.findings import CHECK_NEXT
 from ..reading.non_measurements import MOSTLY_DISTINCT
-from ..reading.schema import Role
+from ..reading.schema import Column, Role
 from ..result.analysis import Analysis
 
 N_NAMED = 5
 _MAX_TRIED, _ROWS_TRIED = 20, 200
+_DAY = 24 * 60 * 60
 
 
 def rows_to_check(analysis: Analysis) -> str:
     focus = analysis.choice.focus if analysis.choice else None
     if not (focus and len(rows := focus.to_check[:N_NAMED])):
         return ""
+    more = " Annotated Data has the whole list." * (len(focus.to_check) > N_NAMED)
+    return f"{CHECK_NEXT}: {rows_named(analysis, rows)}.{more}"
+
+
+def rows_named(analysis: Analysis, rows: np.ndarray) -> str:
     data, variable = analysis.columns.source, _naming_column(analysis, rows)
     if variable is None:
-        names = f"row{'s' * (len(rows) > 1)} {listed([str(row + 1) for row in rows], N_NAMED)}"
-    else:
-        cells = [quoted(_text(variable, cell)) for cell in data[rows].get_column(variable)]
-        names = f"{analysis.columns.names.short(variable.name)} {listed(cells, N_NAMED)}"
-    more = " Annotated Data has the whole list." * (len(focus.to_check) > N_NAMED)
-    return f"{CHECK_NEXT}: {names}.{more}"
+        return f"row{'s' * (len(rows) > 1)} {listed([str(row + 1) for row in rows], N_NAMED)}"
+    cells = [quoted(_text(variable, cell)) for cell in data[rows].get_column(variable)]
+    return f"{analysis.columns.names.short(variable.name)} {listed(cells, N_NAMED)}"
+
+
+def amount(column: Column, difference: float) -> str:
+    return f"{figure(difference / _DAY)} days" if column.variable.is_time else figure(difference)
 
 
 def _naming_column(analysis: Analysis, named: np.ndarray) -> Variable | None:

@@ -17,7 +17,7 @@ SCORE = (
 )
 STABILITY = (
     "In how many of ten random halves of the rows this kept feature, or a close stand-in for it, "
-    "was among as many top features as are kept."
+    "was among as many top features as are kept. Noise has none."
 )
 THEME = (
     "A theme is a family of features that measure the same thing. "
@@ -74,7 +74,7 @@ _BY_HALVES = (
 )
 _BY_FOLDS = (
     " The known rows are split into five parts. For each part, the features are chosen and a model "
-    "is fitted without it, and then predict it. The range holds the true figure 19 times in 20."
+    "is fitted without it, and then predict it. The range holds the true figure 9 times in 10."
 )
 STRUCTURE = Measure(
     "Structure",
@@ -92,7 +92,9 @@ ACCURACY = Measure(
     f"so guessing between two gives 50%.{_BY_FOLDS}",
 )
 VARIATION = Measure(
-    "Explained", f"Always guessing the average explains none of the variation.{_BY_FOLDS}"
+    "Explained",
+    "Always guessing the average explains none of the variation. The usual error is the root of "
+    f"the mean squared error.{_BY_FOLDS}",
 )
 
 

@@ -5,6 +5,7 @@ from ...ranking.steering import Aim
 from ..notices import named, quoted
 from ..result.analysis import Analysis
 from . import glossary
+from .asking import amount
 from .summary import whole
 from .themes import scales_line
 
@@ -38,9 +39,14 @@ def figure_line(analysis: Analysis) -> str:
     if figure.in_groups is not None:
         they = "They" if count > 1 else "It"
         sentences.append(f"{they} put{s} {figure.in_groups:.0%} of the rows in the right group.")
+    if figure.told and analysis.focused and not analysis.focused.column.classes:
+        sentences.append(
+            f"The usual error is {amount(analysis.focused.column, figure.told.error)}."
+        )
     is_a_choice = count < len(analysis.columns.used) and not figure.may_be_chance
-    is_behind = figure.value < figure.at_random - AS_WELL
-    if is_a_choice and figure.value <= figure.at_random + AS_WELL:
+    at_best = figure.likely[1] if figure.likely else figure.value
+    is_behind = at_best < figure.at_random - AS_WELL
+    if is_a_choice and at_best <= figure.at_random + AS_WELL:
         sentences.append(
             f"Most choices of {as_many} would do {'better' if is_behind else 'as well'}."
         )
@@ -54,7 +60,8 @@ def _claim(analysis: Analysis, figure: Figure, s: str) -> str:
             "(likely {:.0%} to {:.0%})".format(*figure.likely),
         )
         if analysis.focused.column.classes:
-            return f"tell{s} {name} in {figure.value:.0%} of rows {likely}"
+            accuracy = f"{figure.value:.0%} accuracy, averaged over its classes"
+            return f"tell{s} {name} with {accuracy} {likely}"
         return f"explain{s} {figure.value:.0%} of the variation in {name} {likely}"
     if analysis.steered.steering.aim == Aim.SUMMARY and analysis.recoverable:
         return f"recover{s} {figure.value:.0%} of {whole(analysis.recoverable)} ones"

@@ -1,23 +1,19 @@
 """The errors, warnings and hints on an analysis."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-import numpy as np
 from Orange.data import Table
 
 from ...ranking.steering import Mark
 from ..any_table import feature_indices
 from ..notices import Notice, Topic, counted, named, quoted
-from ..reading.findings import PROBABLE
-from ..reading.wording import WORDS, is_non_answer, plain_words
 from ..recipe import GroupName
 from ..result.analysis import Analysis
 from ..result.choice import Choice
-from ..result.focus import Focused
 from ..result.frozen import Frozen, absent_counts, is_bag_of_words, kind, not_found
+from .on_focus import on_focus
 from .themes import on_themes
 from .trust import ending
 
@@ -54,7 +50,7 @@ def messages(analysis: Analysis) -> Iterator[Notice]:
     yield from on_ranking(analysis)
     yield from on_themes(analysis)
     if analysis.focused:
-        yield from _on_focus(analysis, analysis.focused)
+        yield from on_focus(analysis, analysis.focused)
     elif analysis.looks_unrelated:
         yield Notice("warning", "The columns look unrelated; do not rely on the ranking.")
 
@@ -66,59 +62,6 @@ def _on_group_names(saved: Sequence[GroupName], used: Sequence[str]) -> Iterator
             f"No group is now the one that you named {named(lost)}.",
             "Such a name returns if its group does, and is forgotten once you name any group.",
         )
-
-
-def _on_focus(analysis: Analysis, focused: Focused) -> Iterator[Notice]:
-    name, known = quoted(focused.column.name), focused.known
-    if sources := [m for m in _names(analysis.data) if PROBABLE.format(m) == focused.column.name]:
-        yield Notice(
-            "warning",
-            f"{name} holds guesses, which count here as known values and flatter the figure.",
-            f"Focus on {named(sources)} instead.",
-        )
-    if codes := _may_mean_unknown(focused):
-        yield Notice(
-            "warning",
-            f"In {name}, {named(codes)} may mean unknown, but counts as a known value.",
-            "If it does mean that, empty those cells in the file.",
-        )
-    lone = known.values[known.rows[(known.sizes == 1) & known.is_categorical]]
-    if len(lone):
-        yield Notice(
-            "warning",
-            f"In {name}, only one row is known of {named([*map(focused.label, lone)])}, "
-            "which the figure leaves out.",
-            "Correct it if it is mistyped, or fill in more such rows.",
-        )
-    if analysis.figure and analysis.figure.may_be_chance:
-        yield Notice(
-            "warning",
-            f"Chance could explain how well the kept features tell {name}.",
-            "It may be known in too few rows, or the table may say nothing about it. Only features "
-            "that rise or fall with it were sought, and not those that follow a curve or tell it "
-            "only together.",
-        )
-
-
-def _names(data: Table) -> list[str]:
-    return [variable.name for variable in (*data.domain.variables, *data.domain.metas)]
-
-
-def _may_mean_unknown(focused: Focused) -> list[str]:
-    """Such words, or one negative whole number beside several that are not."""
-    values, counts = np.unique(focused.known.values[focused.known.rows], return_counts=True)
-    labels = [*map(focused.label, values)] if focused.column.classes or values[0] < 0 else []
-    negative = [i for i, label in enumerate(labels) if label.startswith("-")]
-    found = [s for s in labels if plain_words(s) in WORDS["unknown_class"] or is_non_answer(s)]
-    if (
-        len(negative) == 1
-        and len(labels) > 2
-        and re.fullmatch(r"-(1|9+)", code := labels[negative[0]])
-    ):
-        # -1, 0 and 1 are often real classes, but then no one of them is most of the table.
-        is_sign = {*labels} == {"-1", "0", "1"} and 2 * counts[negative[0]] < counts.sum()
-        found += [code] * (not is_sign)
-    return found
 
 
 def _on_ranked_choice(choice: Choice, data: Table) -> Iterator[Notice]:

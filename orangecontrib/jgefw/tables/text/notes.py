@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 import numpy as np
+from scipy.stats import rankdata
 from sklearn.preprocessing import normalize
 
 from ...evaluation.recovery import Recovery
@@ -100,7 +101,7 @@ def _leanings(analysis: Analysis) -> Iterator[tuple[int, str]]:
         return
     unit, values = cases.unit.columns(numeric).rows(known.rows), known.values[known.rows]
     classes = np.sort(known.classes)
-    Y = values[:, None] == classes if focused.column.classes else known.encoded()
+    Y = values[:, None] == classes if focused.column.classes else rankdata(known.encoded(), axis=0)
     correlations = unit.standardized().matrix.tdot(normalize(Y - Y.mean(axis=0), axis=0))
     for j, row in zip(analysis.columns.used[unit.variable].tolist(), correlations, strict=True):
         # Of two classes, the same one is named for all features.

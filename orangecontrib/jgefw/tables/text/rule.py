@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from ...explanation.predictor import Linear
 from ..notices import quoted
 from ..result.model import RuleModel
 
@@ -35,7 +36,16 @@ def rule_cells(model: RuleModel) -> tuple[list[str], list[list[str]], str]:
     elif classes:
         headers, answer = classes, "Do that in each column; the highest total wins."
     else:
-        headers, answer = ["Points"], f"The total is the probable {quoted(target.name)}."
+        headers, answer = ["Points"], _amount(rule, quoted(target.name))
     rows = [[text, *(f"{own:z.4g}" for own in points)] for text, points in lines]
     rows[0][1:] = (f"{own:z.4g}" if classes else f"{own:z.8g}" for own in lines[0][1])
     return ["", *headers], rows, f"{_ADDING} {answer}"
+
+
+def _amount(rule: Linear, name: str) -> str:
+    low, high = rule.values(np.c_[[*rule.limits]])
+    power = (
+        "Raise e (2.71828) to the power of the total. That" if rule.is_logarithm else "The total"
+    )
+    held = f", but never under {low:z.4g} or over {high:z.4g}" if np.isfinite(low) else ""
+    return f"{power} is the probable {name}{held}."

@@ -13,13 +13,13 @@ from ..reading.schema import Column
 from ..recipe import ReadAs
 from ..result.applied import Applied, Validation
 from ..result.changes import Gravity
+from .asking import amount
 from .themes import span_of
 
 TITLES = "Column", "Then", "Now", "Note"
 RANGES = "A range holds nine values in ten."
 MAX_BARS, _MAX_MEANS = 12, 8
 _TAIL, _N_RANGES = 0.05, 5
-_DAY = 24 * 60 * 60
 _FEWEST_FOR_ALPHA = 20
 _IF_NEW = "This is a test only if the model was learned without these rows."
 
@@ -98,9 +98,8 @@ def notices(applied: Applied) -> Iterator[Notice]:
 def _how_well(own: Validation) -> str:
     if own.column.classes:
         return f"tells it in {own.share:.0%} of them, if each class counts alike" * (own.share >= 0)
-    error = f"{figure(own.error / _DAY)} days" if own.column.variable.is_time else figure(own.error)
     explained = f"explains {own.share:.0%} of its variation, and " if own.share >= 0 else ""
-    return f"{explained}is usually off by {error}"
+    return f"{explained}is usually off by {amount(own.column, own.error)}"
 
 
 def column_cells(applied: Applied) -> list[tuple[str, ...]]:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...ranking.focus import MAX_KNOWN
 from ...ranking.steering import AUTO
 from ...relatedness.screen import Status
 from ..notices import counted, listed, quoted
@@ -52,19 +53,20 @@ def _known_rows(analysis: Analysis) -> str:
     """Under a focus, the prediction says more than whether the features are related."""
     if (focused := analysis.focused) is None:
         return ""
-    sampled = analysis.fit.prepared.sampled
-    n_known, n_rows = np.isin(focused.known.rows, sampled).sum(), len(sampled)
+    n_known, n_rows = len(focused.known.rows), len(analysis.matrix.rows)
     rows = f"all {n_rows:,}" if n_known == n_rows else f"{n_known:,} of {n_rows:,}"
-    kind = "sampled rows" if n_rows < len(analysis.matrix.rows) else "rows"
-    sentence = f"{quoted(focused.column.name)} is known in {rows} {kind}."
-    if not (analysis.figure and len(classes := analysis.figure.classes)):
+    used = f", of which {MAX_KNOWN:,} were used" if n_known > MAX_KNOWN else ""
+    sentence = f"{quoted(focused.column.name)} is known in {rows} rows{used}."
+    if not (
+        analysis.figure and analysis.figure.told and len(classes := analysis.figure.told.classes)
+    ):
         return sentence
     shares = analysis.figure.shares
     each = [
         f"{quoted(focused.label(classes[k]))} {shares[k]:.0%}"
         for k in shares.argsort(kind="stable")
     ]
-    return f"{sentence} Each class counts alike: {listed(each, MAX_CLASSES_LISTED)}."
+    return f"{sentence} Right in each class: {listed(each, MAX_CLASSES_LISTED)}."
 
 
 def _basis(analysis: Analysis) -> str:
