@@ -195,6 +195,9 @@ def _wines(random: np.random.RandomState) -> dict[str, str]:
 
     return {
         "wine-none-known.tab": looked_up(()),
+        "wine-bottles.tab": pd.concat([real, lab.iloc[:, 0]], axis=1)
+        .iloc[mixed]
+        .to_csv(sep="\t", index=False, lineterminator="\n"),
         "wine-lab-results.tab": lab.iloc[mixed].to_csv(sep="\t", index=False, lineterminator="\n"),
         "wine-few-known.tab": looked_up(BOTTLES_LOOKED_UP),
         "wine-among-decoys.tab": _as_tab(hidden, cultivar),

@@ -20,7 +20,6 @@ SCATTER_PLOT = "Orange.widgets.visualize.owscatterplot.OWScatterPlot"
 TEST_AND_SCORE = "Orange.widgets.evaluate.owtestandscore.OWTestAndScore"
 NOMOGRAM = "Orange.widgets.visualize.ownomogram.OWNomogram"
 SAVE_MODEL = "Orange.widgets.model.owsavemodel.OWSaveModel"
-MERGE_DATA = "Orange.widgets.data.owmergedata.OWMergeData"
 KNN = "Orange.widgets.model.owknn.OWKNNLearner"
 
 WINE_CREDIT = (
@@ -100,8 +99,8 @@ def asking() -> Example:
         "Label a Few Rows, Predict the Rest",
         "Nobody knows the cultivar (the kind of grape) of these 178 wines, and finding it out is "
         "costly. JGEFW says which bottles to look up. From those few it chooses a panel of "
-        "measurements, and gives every other bottle its probable cultivar. With a table of your "
-        "own, type the values into the file, and press Reload in File.",
+        "measurements, and gives every other bottle its probable cultivar. Here the values are "
+        "in the file. You can also type them in the Rows tab.",
         WINE_CREDIT,
     )
     aim = {"aim": "focus", "focus_on": ["cultivar"]}
@@ -114,7 +113,7 @@ def asking() -> Example:
         example.link(selector, table, "annotated_data")
     example.note("The column cultivar is empty. JGEFW names the bottles to look up.", (60, 20), 270)
     example.arrow((266, 68), (269, 105))
-    example.note("Sort by Check next for the whole list.", (390, 20), 170)
+    example.note("Check next has the order of the bottles.", (390, 20), 170)
     example.arrow((470, 68), (470, 105))
     example.note("The same file, with the first nine of that list filled in.", (5, 380), 210)
     example.arrow((80, 380), (80, 340))
@@ -126,29 +125,27 @@ def asking() -> Example:
 def labeling() -> Example:
     example = Example(
         "Label Five Bottles Yourself",
-        "JGEFW says which wines are most worth sending to the lab. Select those in Lab, which "
-        "stands for paying to learn their grape. JGEFW then predicts the grape of all the others.",
+        "JGEFW says which wines are most worth sending to the lab. Look those up in Lab, which "
+        "stands for paying to learn their grape, and type it in the Rows tab. JGEFW then predicts "
+        "the grape of all the others.",
         WINE_CREDIT,
     )
-    example.add_file("Wines", "wine-none-known.tab", (70, 120))
-    example.add("Ask", JGEFW, (230, 120), **following(aim="focus", focus_on=["cultivar"]))
+    example.add_file("Wines", "wine-bottles.tab", (70, 120))
+    example.add("JGEFW", JGEFW, (250, 120), **following(aim="focus"))
+    example.add("Probable", DATA_TABLE, (450, 120))
     example.add_file("Lab results", "wine-lab-results.tab", (70, 270))
-    example.add("Lab", DATA_TABLE, (230, 270))
-    example.add("Merge Data", MERGE_DATA, (390, 210))
-    example.add("Predict", JGEFW, (510, 210), **following(aim="focus", focus_on=["grape"]))
-    example.add("Probable", DATA_TABLE, (690, 210))
-    example.link("Wines", "Ask")
+    example.add("Lab", DATA_TABLE, (250, 270))
+    example.link("Wines", "JGEFW")
+    example.link("JGEFW", "Probable", "annotated_data")
     example.link("Lab results", "Lab")
-    example.link("Wines", "Merge Data")
-    example.link("Lab", "Merge Data", "selected_data", "extra_data")
-    example.link("Merge Data", "Predict")
-    example.link("Predict", "Probable", "annotated_data")
-    example.note("1. Read which five bottles to check next.", (140, 20), 190)
-    example.arrow((230, 62), (230, 88))
-    example.note("2. Select them here, with Ctrl held down.", (140, 360), 190)
-    example.arrow((230, 360), (230, 330))
-    example.note("3. See the Probable grape of every bottle.", (580, 300), 190)
-    example.arrow((690, 300), (690, 270))
+    example.note("1. In the Rows tab, start a column named grape.", (140, 20), 200)
+    example.arrow((250, 62), (250, 88))
+    example.note(
+        "2. Look up the first five bottles here, and type their grape there.", (130, 360), 260
+    )
+    example.arrow((250, 360), (250, 330))
+    example.note("3. See the Probable grape of every bottle.", (370, 20), 190)
+    example.arrow((450, 62), (450, 88))
     return example
 
 

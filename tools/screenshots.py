@@ -47,6 +47,7 @@ class Photographer(OMain):
             self._take_compare()
             self._take_steps()
             self._take_jobs()
+            self._take_labeling()
             self._take_reading()
         except Exception:
             traceback.print_exc(file=sys.__stderr__)
@@ -93,7 +94,6 @@ class Photographer(OMain):
     def _take_jobs(self) -> None:
         for name, example, title, tab in (
             ("segments", "12-segment-customers.ows", "JGEFW", 2),
-            ("panel", "13-label-a-few-rows.ows", "After", 0),
             ("short-form", "15-shorten-questionnaire.ows", "JGEFW", 1),
             ("summary", "16-summarize-a-table.ows", "JGEFW", 0),
         ):
@@ -103,6 +103,18 @@ class Photographer(OMain):
             _save(widget.grab(), PICTURES / f"{name}.png")
         widget = self._open("12-segment-customers.ows", "Apply JGEFW")
         _save(widget.grab(), PICTURES / "apply-jgefw.png")
+
+    def _take_labeling(self) -> None:
+        widget = self._open("14-label-five-bottles.ows", "JGEFW")
+        tab, lab = widget.results.rows, self._widget("Lab results").data
+        grapes = {str(row["bottle"]): str(row["grape"]) for row in lab}
+        tab.started.emit("grape", "categories")
+        for line in range(12):
+            QTest.qWait(2000)
+            tab.table.items.item(line, 1).setText(grapes[tab.table.cells[line][0]])
+            tab.table.go_to(line + 1)
+        QTest.qWait(3000)
+        _save(widget.grab(), PICTURES / "panel.png")
 
     def _take_reading(self) -> None:
         widget = self._open("10-select-features.ows", "JGEFW")

@@ -30,11 +30,12 @@ _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 def print_ranking(file: str, recipe: Recipe) -> int:
     """Returns the command's exit status."""
     with warnings.catch_warnings():
-        # What these warn of is among the messages below, in plain words.
+        # What it warns of is among the messages below, in plain words.
         warnings.simplefilter("ignore", ConvergenceWarning)
-        warnings.filterwarnings("ignore", "Columns with no headers were removed")
         try:
-            data, sheets = _read(file)
+            with warnings.catch_warnings(record=True) as doubts:
+                warnings.simplefilter("always", UserWarning)
+                data, sheets = _read(file)
         except Exception as error:  # Orange's readers raise all kinds
             _say(f"Error: Orange cannot read {file}: {error}", file=sys.stderr)
             return 1
@@ -47,8 +48,11 @@ def print_ranking(file: str, recipe: Recipe) -> int:
         _say(sheets, file=sys.stderr if analysis.obstacle else None)
     if analysis.is_ranked:
         _print_features(analysis)
+    if analysis.is_ranked and not analysis.choice.focus:
         _print_themes_and_groups(analysis)
     stream = sys.stderr if analysis.obstacle else sys.stdout
+    for doubt in dict.fromkeys(str(own.message) for own in doubts if own.category is UserWarning):
+        _say(f"Warning: Orange says of the file: {doubt}", file=stream)
     for notice in messages(analysis):
         _say(f"{notice.level.title()}: {notice.what}", file=stream)
         for line in notice.more.splitlines():

@@ -26,7 +26,7 @@ _HOMES = {
     "Encoder": "preparation.encoding",
     "Projection": "preparation.prepared",
     "Categories Numbers SparseNumbers": "preparation.scaling",
-    "FrozenFeature GroupName Landmark OwnTheme Reading Recipe": "tables.recipe",
+    "FrozenFeature GroupName Landmark OwnTheme Reading Recipe RowKey Typed": "tables.recipe",
     "Recoding": "tables.reading.recoding",
     "Column Schema": "tables.reading.schema",
     "Classifier Regressor ResultModel": "tables.result.model",
@@ -35,6 +35,7 @@ _HOMES = {
     "Derived Result": "tables.result.result",
     "Nearest": "upgrades",
     "JGEFWScorer SelectJGEFW": "tables",
+    "JGEFWLearner PanelModel": "tables.learner",
     "Progress Terms": "progress",
     "JGEFW DSRMR JELSR KMeansANOVA LaplacianScore MCFS NDFS RandomFeatures RUFS UDFS": "methods",
 }

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from AnyQt.QtCore import QItemSelectionModel
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 from orangecontrib.jgefw.tables.comparison import ALL, RANDOM, Entry
@@ -17,7 +16,6 @@ from tests.workflow_driver import Workflow, in_canvas
 from tools.example_data import TOPICS
 
 LESSON = Path(__file__).parents[2] / "doc" / "lesson"
-SELECT_ROW = QItemSelectionModel.Select | QItemSelectionModel.Rows
 
 
 def numbered(page):
@@ -101,16 +99,21 @@ def test_questionnaire():
 @in_canvas
 def test_labeling():
     with Workflow.example("14-label-five-bottles.ows") as workflow:
-        asked = re.findall(r"W\d+", workflow.widget("Ask").results.to_check.text())
+        widget, truth = workflow.widget("JGEFW"), workflow.received("Lab", "Data")
+        tab = widget.results.rows
+        assert widget.results.tabs.currentWidget() is tab and not widget.data.domain.class_vars
+        tab.new_name.setText("grape")
+        tab.start_button.click()
+        workflow.settle()
+        asked, grapes = [], {str(row["bottle"]): str(row["grape"]) for row in truth}
+        for line in range(5):
+            asked.append(tab.table.cells[line][0])
+            tab.table.go_to(line)
+            tab.table.items.item(line, 1).setText(grapes[asked[-1]])
+            workflow.settle()
         check(17, *asked)
 
-        lab, truth = workflow.widget("Lab"), workflow.received("Lab", "Data")
         is_asked = np.isin(truth.get_column("bottle"), asked)
-        for row in np.flatnonzero(is_asked):
-            lab.view.selectionModel().select(lab.view.model().index(row, 0), SELECT_ROW)
-        lab.view.selectionFinished.emit()
-        workflow.settle()
-        widget = workflow.widget("Predict")
         warnings = " ".join(str(message) for message in widget.Warning.active)
         figures = re.findall(r"\d+%", widget.results.headline.text())
         check(18, *figures[:2], "Chance could explain" in warnings)

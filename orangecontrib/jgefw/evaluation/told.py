@@ -67,6 +67,12 @@ class Told:
         )
         return row if is_far and is_costly else None
 
+    @cached_property
+    def once(self) -> "Told":
+        """Each row as it was first held out, in the order of the table."""
+        rows, firsts = np.unique(self.rows, return_index=True)
+        return replace(self, rows=rows, truth=self.truth[firsts], guess=self.guess[firsts])
+
     def without(self, row: int) -> "Told":
         own = self.rows != row
         return replace(self, rows=self.rows[own], truth=self.truth[own], guess=self.guess[own])

@@ -7,12 +7,14 @@ from sklearn.metrics import euclidean_distances
 _MAX_CANDIDATES, _MAX_KNOWN = 1500, 5000
 
 
-def most_telling(places: np.ndarray, is_known: np.ndarray, count: int) -> np.ndarray:
+def most_telling(
+    places: np.ndarray, is_known: np.ndarray, count: int, is_barred: np.ndarray | bool = False
+) -> np.ndarray:
     """Each next row most shortens the way from all rows to their nearest known or picked one.
 
     That is greedy facility location. The first rows of a long table must be a random sample.
     """
-    candidates = np.flatnonzero(~is_known)[:_MAX_CANDIDATES]
+    candidates = np.flatnonzero(~(is_known | is_barred))[:_MAX_CANDIDATES]
     if not len(candidates):
         return candidates
     points, known = places[candidates], places[is_known][:_MAX_KNOWN]

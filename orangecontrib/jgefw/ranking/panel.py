@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 from scipy.linalg import solve_triangular
-from scipy.special import softmax
 
 from ..preparation.overlap import leading_columns
 from ..progress import Reporter
@@ -29,10 +28,15 @@ def order_for(
     report: Reporter,
     most_contenders: int | None = None,
 ) -> ColumnOrder:
-    """The panel may have variables that only cancel another's error. Second measures follow it."""
+    """A panel may have variables that only cancel another's error.
+
+    If the table has more variables than a panel can hold, second measures follow it.
+    """
     goal = _goal(cases, _open_to_all(screening), layout.share_of_noise)
     first = order_by(goal, steering, report, most_contenders)
     first = first.suggesting(_enough(cases, goal, first))
+    if len(goal.prior) <= MAX_PANEL:
+        return first
     panel = first.order[: first.n_suggested]
     goal = replace(goal, ridge=second_measures(goal.screening), marked=None, n_steps=2 * MAX_PANEL)
     marks = {**steering.marks, **dict.fromkeys(panel.tolist(), Mark.ALWAYS)}
@@ -81,7 +85,8 @@ def _misplaced(X: np.ndarray, guesses: np.ndarray, widths: np.ndarray) -> np.nda
     centers, scores, missed = members @ X, np.zeros(members.shape), []
     for own in map(slice, np.r_[0, widths], widths):
         scores += centers[:, own] @ X[:, own].T - (centers[:, own] ** 2).sum(axis=1)[:, None] / 2
-        missed.append(1 - (members * softmax(scores, axis=0)).sum() / len(members))
+        odds = np.exp(scores - scores.max(axis=0))
+        missed.append(1 - np.vdot(members, odds / odds.sum(axis=0)) / len(members))
     return np.array(missed)
 
 

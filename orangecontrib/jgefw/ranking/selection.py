@@ -62,7 +62,6 @@ class ColumnOrder:
         order = np.r_[self.order[: self.n_suggested], other.order[~is_own[other.order]]]
         scores = np.where(is_own, self.scores, other.scores)
         scores[order[self.n_always :]] = np.minimum.accumulate(scores[order[self.n_always :]])
-        scores /= scores.max() or 1
         similar_to = np.where(is_own, self.similar_to, other.similar_to)
         return replace(self, order=order, scores=scores, similar_to=similar_to)
 
@@ -82,8 +81,8 @@ def order_by(
     competing, n_always = screening.candidates & ~never, int(always.sum())
     if goal.weights is None:
         # One variable can make the next more useful, but a score never rises.
-        scores /= scores.max() or 1
         scores[order[n_always:]] = np.minimum.accumulate(scores[order[n_always:]])
+        scores /= scores.max() or 1
     n_leading = max(int((always | competing & (trust == trust[competing].max(initial=0))).sum()), 1)
     added = gains.added[order[:n_leading]]
     n_useful = n_always + int((added[n_always:] >= goal.least).sum())

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+import scipy.sparse as sp
 from Orange.data import Domain, Instance, Table, Variable
 
 
@@ -29,3 +30,16 @@ def as_sparse(variable: Variable) -> Variable:
 def rows_with_values(X: Any) -> np.ndarray:
     gaps = (X != X).sum(axis=1)  # unlike isnan, this works on sparse matrices too
     return np.flatnonzero(np.asarray(gaps).ravel() < X.shape[1])
+
+
+def with_metas(data: Table, added: dict[Variable, np.ndarray]) -> Table:
+    """A new domain would have every row worked out again, which takes seconds if they are wide."""
+    columns, domain = np.column_stack([np.empty((len(data), 0)), *added.values()]), data.domain
+    table = data[:]
+    with table.unlocked_reference():
+        if sp.issparse(data.metas):
+            table.metas = sp.hstack([data.metas, columns], format="csr")
+        else:
+            table.metas = np.hstack([data.metas, columns]) if domain.metas else columns
+    table.domain = Domain(domain.attributes, domain.class_vars, (*domain.metas, *added))
+    return table

@@ -10,6 +10,7 @@ from Orange.data import Domain
 from ..methods.jgefw import JGEFW
 from ..ranking.steering import AUTO, Aim, Mark
 from ..stored import Stored
+from .any_table import feature_indices
 
 FOCUS = "focus"
 PER_THEME, FROZEN = "themes", "frozen"
@@ -73,11 +74,33 @@ class OwnTheme(Stored):
 
 
 @dataclass(frozen=True)
+class RowKey(Stored):
+    """How a row is found again: by its `name`, or else by some `cells`. Each comes with its column.
+
+    Of several such rows, it is the one whose `turn` it is.
+    """
+
+    name: tuple[str, str] | None
+    cells: tuple[tuple[str, str], ...]
+    turn: int = 0
+
+
+@dataclass(frozen=True)
+class Typed(Stored):
+    """Without a `value`, the row was passed over."""
+
+    column: str
+    row: RowKey
+    value: str
+
+
+@dataclass(frozen=True)
 class Recipe(Stored):
     """`focus_on` overrides the `aim`, which is FOCUS as soon as a column is awaited.
 
     `count` is a number, AUTO, PER_THEME or FROZEN. The `frozen` list outlasts a change of that,
     and `is_frozen_form` if it was chosen per theme. `advanced` has JGEFW's other parameters.
+    The columns that the user `started` need not be in the table. What was `typed` is in its order.
     """
 
     aim: str = Aim.STRUCTURE.value
@@ -96,6 +119,8 @@ class Recipe(Stored):
     adjust_size: bool = False
     merge_bunches: bool = True
     advanced: Mapping[str, Any] = field(default_factory=dict)
+    started: tuple[str, ...] = ()
+    typed: tuple[Typed, ...] = ()
 
     @property
     def is_frozen(self) -> bool:
@@ -114,6 +139,11 @@ class Recipe(Stored):
         moot = {*self.focus_on, *self.adjust_for, *self.marked(Mark.EXCLUDE)}
         return {name: mark for name, mark in self.marks.items() if name not in moot}
 
+    @property
+    def own_columns(self) -> tuple[str, ...]:
+        """Those that exist even if the table lacks them."""
+        return tuple(dict.fromkeys([*self.started, *(own.column for own in self.typed)]))
+
     def adjusted_in(self, domain: Domain) -> tuple[str, ...]:
         return tuple(name for name in self.adjust_for if name in domain)
 
@@ -130,9 +160,12 @@ class Recipe(Stored):
         # Only the paper's own target depends on the number of groups.
         n_groups = AUTO if self.advanced.get("weighted_target", True) else self.n_groups
         marks = dict.fromkeys(self.marked(Mark.EXCLUDE), Mark.EXCLUDE)
-        same = "readings", "adjust_for", "adjust_size", "merge_bunches", "advanced"
+        moot = {*self.focus_on, *self.started} - {*focus_on, *self.adjust_for}
+        moot -= {*feature_indices(domain, moot)}
+        readings = tuple(own for own in self.readings if own.column not in moot)
+        same = "adjust_for", "adjust_size", "merge_bunches", "advanced"
         fitted = Recipe(**{name: getattr(self, name) for name in same})
-        return replace(fitted, focus_on=focus_on, marks=marks, n_groups=n_groups)
+        return replace(fitted, focus_on=focus_on, marks=marks, n_groups=n_groups, readings=readings)
 
 
 DEFAULTS = Recipe()

@@ -74,7 +74,7 @@ def _readings(include: Any, scales: Any) -> Iterator[Reading]:
         yield Reading(None, ReadAs.ORDERED, tuple(map(str, scale)))
 
 
-class _Refitting:
+class Refitting:
     """Holds a recipe only, and fits anew on every table."""
 
     def __init__(self, **parameters: Any) -> None:
@@ -88,7 +88,7 @@ class _Refitting:
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state if "recipe" in state else upgraded(type(self).__name__, state))
 
-    def _rank(self, data: Table) -> Analysis:
+    def ranked(self, data: Table) -> Analysis:
         recipe, selector = self.recipe, self.recipe.selector()
         selector.set_params(aim=recipe.aim, n_themes=recipe.n_themes)
         if recipe.count != PER_THEME:
@@ -103,7 +103,7 @@ class _Refitting:
             yield name, None, value
 
 
-class JGEFWScorer(_Refitting, Scorer):
+class JGEFWScorer(Refitting, Scorer):
     """Scores a table's features as the JGEFW widget does. The table needs no class.
 
     doc/api.md has its parameters. Features that are left out score 0.
@@ -116,7 +116,7 @@ class JGEFWScorer(_Refitting, Scorer):
 
     def __call__(self, data: Table, feature: Variable | str | int | None = None) -> Any:
         """One score per feature, or the score of `feature` among all the others."""
-        analysis = self._rank(data)
+        analysis = self.ranked(data)
         # Rank sorts by the score alone. It would break ties by position, and would not put a weak
         # feature first for being always kept.
         order, scores = analysis.choice.order, np.zeros(len(analysis.variables))
@@ -132,13 +132,13 @@ class JGEFWScorer(_Refitting, Scorer):
         return scores[np.newaxis] if feature is None else scores
 
 
-class SelectJGEFW(_Refitting, Preprocess):
+class SelectJGEFW(Refitting, Preprocess):
     """Keeps the best features of each table that it is called on, such as a training fold.
 
     doc/api.md has its parameters.
     """
 
     def __call__(self, data: Table) -> Table:
-        if (reduced := self._rank(data).choice.reduced) is None:
+        if (reduced := self.ranked(data).choice.reduced) is None:
             raise Unusable("never holds every feature. Leave at least one to keep.")
         return reduced

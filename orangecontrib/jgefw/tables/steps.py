@@ -39,18 +39,26 @@ def fit(analysis: Analysis, recipe: Recipe, report: Reporter = SILENT) -> Analys
         analysis = selecting.fitted(analysis, report.part(0, 0.7))
     except Unusable as error:
         return replace(analysis, refusal=error.notice)
-    fit, columns = analysis.fit, analysis.columns
-    together, rows = columns.together, analysis.matrix.rows - columns.n_header_rows
-    subjects = together.units[rows] if together else None
-    halves = Halves.of(fit, N_HALVES, np.random.default_rng(0), subjects)
-    analysis = replace(analysis, p_value=verdict_of(fit, report.part(0.7, 0.8)), halves=halves)
+    fit, analysis = analysis.fit, with_halves(analysis)
+    analysis = replace(analysis, p_value=verdict_of(fit, report.part(0.7, 0.8)))
     # A column that cannot be focused on must not cost the fit.
     steered = selecting.rank(analysis, replace(recipe, focus_on=()), report.part(0.8, 1)).steered
     if analysis.looks_unrelated:
         return replace(analysis, steered=steered)
-    units = halves.units(fit.prepared, fit.prepared.rows)
+    units = analysis.halves.units(fit.prepared, fit.prepared.rows)
     recoverable = Recoverable.of(fit.prepared, fit.screening, units)
     return replace(analysis, steered=steered, recoverable=recoverable)
+
+
+def with_halves(analysis: Analysis) -> Analysis:
+    together, rows = (
+        analysis.columns.together,
+        analysis.matrix.rows - analysis.columns.n_header_rows,
+    )
+    subjects = together.units[rows] if together else None
+    return replace(
+        analysis, halves=Halves.of(analysis.fit, N_HALVES, np.random.default_rng(0), subjects)
+    )
 
 
 def choose(
@@ -85,11 +93,13 @@ def _explain(analysis: Analysis, report: Reporter) -> Explanation:
         sources = columns.per_feature(np.r_[columns.used, -1][found.mostly_from], -1)
         recovery = Recovery(columns.per_feature(found.of_variable), sources)
     depths: tuple[float, ...] = ()
+    meta, notes = matching_meta(analysis), feature_notes(analysis, recovery)
+    if analysis.choice.focus:
+        return Explanation(recovery, notes, labels, (), meta, depths)
     if fit.solved and groups.count > 1 and (rule := analysis.choice.result.groups):
         depths = (*valleys(fit.solved.start.layout.points, labels[fit.prepared.rows]),)
         told = rule(columns.data)[analysis.matrix.rows]
         labels = np.nan_to_num(told, nan=groups.count).astype(int)
-    meta, notes = matching_meta(analysis), feature_notes(analysis, recovery)
     return Explanation(
         recovery, notes, labels, profile_groups(analysis, labels, meta), meta, depths
     )

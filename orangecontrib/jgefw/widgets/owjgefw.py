@@ -8,7 +8,7 @@ from typing import Any
 
 from AnyQt.QtCore import QSize
 from AnyQt.QtWidgets import QApplication, QToolButton
-from Orange.base import Model
+from Orange.base import Learner, Model
 from Orange.data import Domain, Table
 from Orange.preprocess.preprocess import Preprocess
 from Orange.preprocess.score import Scorer
@@ -21,12 +21,14 @@ from Orange.widgets.widget import AttributeList, Input, Msg, Output, OWWidget
 from ..methods.jgefw import MAX_COLUMNS
 from ..progress import Progress
 from ..ranking.steering import AUTO, Mark
-from ..tables.recipe import FOCUS, FROZEN, PER_THEME, ReadAs, Reading, Recipe
+from ..tables.recipe import FOCUS, FROZEN, PER_THEME, ReadAs, Reading, Recipe, Typed
 from ..tables.result.analysis import Analysis
 from ..tables.result.answers import Answers
 from ..tables.result.frozen import freeze, not_found, repick
 from ..tables.result.key import Edits, Key
 from ..tables.result.naming import renamed
+from ..tables.text.headline import measure
+from ..tables.text.labeling import Step, with_step
 from ..tables.text.messages import messages
 from ..upgrades import upgrade_settings
 from .common.later_release import TolerantSettingsHandler
@@ -42,6 +44,10 @@ from .selector.results import ResultsView
 from .selector.saving import N_BEST, N_GROUPS, N_PER_THEME, opened, saved
 from .selector.sending import outputs_of
 from .selector.session import Session
+
+
+def _are_steps(item: tuple[str, list[list[float]]]) -> bool:
+    return all(len(step) == len(Step._fields) for step in item[1])
 
 
 class OWJGEFW(Window):
@@ -62,6 +68,7 @@ class OWJGEFW(Window):
         scorer = Output("Scorer", Scorer, dynamic=False)
         preprocessor = Output("Preprocessor", Preprocess, dynamic=False)
         model = Output("Model", Model)  # dynamic, since Nomogram takes only classifiers
+        learner = Output("Learner", Learner, dynamic=False)
 
     settingsHandler = TolerantSettingsHandler()
     settings_version = 5
@@ -73,6 +80,8 @@ class OWJGEFW(Window):
     recipe: dict[str, Any] = Setting({}, schema_only=True, cleaned=lambda own: saved(opened(own)))
     image_width: int | None = Setting(None, schema_only=True, known=range(MAX_COLUMNS + 1))
     image_columns: int | None = Setting(None, schema_only=True)  # which table has that width
+    # For each column in focus, the figure at some numbers of known rows.
+    steps: dict[str, list[list[float]]] = Setting({}, schema_only=True, known=_are_steps)
     savedWidgetGeometry: bytes | None = Setting(None, schema_only=True)
 
     feature_link = "See how it is read..."
@@ -85,7 +94,7 @@ class OWJGEFW(Window):
     class Warning(OWWidget.Warning):
         no_focus = Msg(
             "Choose a column under Aim. Until then, the aim is to find structure.\n"
-            "If nothing is known yet, add an empty column to your file, and choose that."
+            "If the table has none, start one in the Rows tab."
         )
         stopped = Msg("Stopped before the features were scored. Press Start to run again.")
 
@@ -158,6 +167,11 @@ class OWJGEFW(Window):
         results.themes.turned.connect(partial(self._edit_themes, Key.turned))
         for moved in results.themes.moved, results.table.moved:
             moved.connect(lambda js, to: self._edit_themes(Key.moved, self._names(js), to))
+        results.rows.typed.connect(self._on_typed)
+        results.rows.started.connect(self._on_started)
+        results.rows.kind_chosen.connect(
+            lambda kind: self._change(**self._as_kind(self._labeled, kind))
+        )
         results.positions.width_edited.connect(self._on_width_edited)
         self.mainArea.layout().addWidget(results)
 
@@ -236,6 +250,40 @@ class OWJGEFW(Window):
         if aim == FOCUS != self.asked.aim and not names:
             names = [target.name for target in self.analysis.data.domain.class_vars[:1]]
         self._change(aim=aim, focus_on=tuple(names) if aim == FOCUS else ())
+
+    @property
+    def _labeled(self) -> str:
+        """The column that the Rows tab shows, which may lag behind the one that was asked for."""
+        focus = self.analysis.choice.focus if self.analysis.choice else None
+        return focus.column.name if focus else ""
+
+    def _on_typed(self, typed: tuple[Typed, ...]) -> None:
+        self._change(
+            typed=(*(own for own in self.asked.typed if own.column != self._labeled), *typed)
+        )
+
+    def _on_started(self, name: str, kind: str) -> None:
+        """A column that exists is focused on as it is."""
+        if name in self.analysis.data.domain or name in self.asked.own_columns:
+            self._aim_at(FOCUS, [name])
+        else:
+            started = (*self.asked.started, name)
+            self._change(aim=FOCUS, focus_on=(name,), started=started, **self._as_kind(name, kind))
+
+    def _as_kind(self, name: str, kind: str) -> dict[str, Any]:
+        others = [own for own in self.asked.readings if own.column != name]
+        missing = (s for own in self.asked.readings if own.column == name for s in own.missing)
+        return {"readings": (*others, Reading(name, ReadAs(kind), (), tuple(missing)))}
+
+    def _steps(self) -> list[Step]:
+        """Another set of features is another table, and begins anew."""
+        if not self._labeled:
+            return []
+        key = f"{self._columns_checksum()} {measure(self.analysis).label} {self._labeled}"
+        steps = with_step([Step._make(own) for own in self.steps.get(key, ())], self.analysis)
+        if steps:
+            self.steps = self.steps | {key: [[*own] for own in steps]}
+        return steps
 
     def _on_keep_chosen(self, mode: str) -> None:
         counts = {mode: spin.value() for mode, spin in self.keep_box.spins.items()}
@@ -345,6 +393,7 @@ class OWJGEFW(Window):
     def _refresh(self) -> None:
         state, analysis = self._session.state, self.analysis
         self.results.show_state(state, self._width(), bool(self.task))
+        self.results.show_typed(state, self.asked, self._steps(), bool(self.task))
         self.show_notices(messages(analysis))
         self.Information.frozen(shown=self.asked.is_frozen and bool(analysis.kept))
         is_awaited = self.asked.aim == FOCUS and not self.asked.focus_on
@@ -375,7 +424,8 @@ class OWJGEFW(Window):
             is_offered = bool(analysis.choice.key.own)
         else:
             is_offered = not (self.task and self.keep_box.buttons[PER_THEME].isHidden())
-        self.keep_box.offer(PER_THEME, is_offered)
+        self.keep_box.offer(PER_THEME, is_offered and not asked.focus_on)
+        self.groups_box.setVisible(not asked.focus_on)
         self.keep_box.show_value(FROZEN, len(asked.frozen) or None)
         self.refreeze_button.setVisible(bool(is_ranked and asked.frozen) and not asked.is_frozen)
         in_bunches = is_ranked and analysis.fit.prepared.in_bunches

@@ -15,7 +15,9 @@ from ..notices import MAX_NAMED, Notice, Topic, counted, listed, named, quoted
 from ..recipe import DEFAULTS, ReadAs, Recipe
 from .findings import Findings, LeftOut, Misreading, Offer, Together
 from .given import unscored_column
+from .own_columns import is_own_name
 from .retyping import on_retypings
+from .row_keys import RowKeys
 from .rules import apply_rules
 from .schema import Column, Role, Schema
 from .summary import Summary
@@ -83,6 +85,17 @@ class Columns:
     @cached_property
     def names(self) -> Names:
         return Names(feature.name for feature in self.data.domain.attributes)
+
+    @cached_property
+    def row_keys(self) -> RowKeys:
+        """An ID comes before a meta."""
+        domain, ids = (
+            self.source.domain,
+            self.schema.part(self.schema.having(Role.ID, Role.LEFT_OUT)),
+        )
+        labels = [c.variable for c in ids] + sorted(domain.metas, key=lambda v: not v.is_string)
+        labels = [own for own in labels if own in domain and not is_own_name(own.name)]
+        return RowKeys(self.source, labels, self.used[self.used < len(domain.attributes)])
 
     @cached_property
     def read_alike(self) -> list[list[int]]:

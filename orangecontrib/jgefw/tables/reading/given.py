@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
 from Orange.data import Table, Variable
 
 from ...progress import Reporter
@@ -17,6 +18,7 @@ from .summary import Labels, Summary
 from .wording import is_off_scale
 
 AS_ASKED = " as you asked"
+_CODE_LENGTH = 2
 
 
 def given_readings(table: Summary, found: Findings, report: Reporter) -> Iterator[Finding]:
@@ -76,7 +78,24 @@ def unscored_column(data: Table, name: str, role: Role, recipe: Recipe) -> Colum
         return Column.of(
             variable, as_asked(reading, ()) if original(variable) is None else None, role
         )
-    return Column.of(variable, as_asked(reading, _labels(data, variable)), role)
+    return Column.of(variable, _merged(as_asked(reading, _labels(data, variable))), role)
+
+
+def as_class(label: str) -> str:
+    """The same for "Oak" and "oak". In a short code, such as "Aa", the case may be meant."""
+    is_code = len(label.strip()) <= _CODE_LENGTH and any(map(str.isalpha, label))
+    return label.strip() if is_code else canonical(label)
+
+
+def _merged(recoding: Recoding) -> Recoding:
+    if recoding.kind != ReadAs.CATEGORIES:
+        return recoding
+    codes: dict[str, float] = {}
+    numbers = tuple(
+        (s, n if np.isnan(n) else codes.setdefault(as_class(s), float(len(codes))))
+        for s, n in recoding.numbers
+    )
+    return replace(recoding, numbers=numbers)
 
 
 def _labels(data: Table, variable: Variable) -> Labels:

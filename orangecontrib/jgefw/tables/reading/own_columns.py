@@ -38,6 +38,10 @@ def own_columns(table: Summary, found: Findings, report: Reporter) -> Iterator[F
                 yield LeftOut(j, "added by JGEFW", role=Role.ID)
 
 
+def is_own_name(name: str) -> bool:
+    return bool(_OWN_NAME.fullmatch(name))
+
+
 def _name(variable: Variable) -> str:
     match = _OWN_NAME.fullmatch(variable.name)
     return match[1] if match else ""

@@ -133,6 +133,15 @@ class Analysis:
         return self.is_ranked and self.choice.scales.are_tested and not self.choice.focus
 
     @property
+    def has_themes(self) -> bool:
+        """They do not serve a focus, unless features are kept by them."""
+        return self.is_ranked and (self.choice.recipe.is_per_theme or not self.choice.focus)
+
+    @property
+    def has_groups(self) -> bool:
+        return bool(self.explanation and self.groups.count > 1 and not self.choice.focus)
+
+    @property
     def obstacle(self) -> Notice | None:
         """Why nothing is ranked: the table cannot be fitted, or the recipe cannot be followed."""
         return self.refusal or (self.choice.refusal if self.choice else None)

@@ -8,10 +8,10 @@ from scipy.linalg import norm
 
 from ...explanation.reliability import Scale
 from ...progress import SILENT, Reporter
+from ..any_table import with_metas
 from ..reading.findings import PROBABLE
 from ..reading.schema import Column
 from .changes import Change, Gravity, find_change
-from .outputs import with_metas
 from .result import Result
 
 MAX_DROPPED_CHECKED = 300

@@ -35,8 +35,10 @@ def with_result(analysis: Analysis, before: Choice | None, report: Reporter) -> 
     kept = analysis.columns.fitted(choice.kept)
     kept = kept[~analysis.fit.prepared.adjusted[kept]]
     tests = analysis.halves.tests if choice.recipe.is_per_theme else ()
-    scales = Scales.of(steered, choice.key, kept, tests, analysis.positions is not None)
-    result = _learn(analysis, scales, kept, report)
+    scales = Scales()
+    if analysis.has_themes:
+        scales = Scales.of(steered, choice.key, kept, tests, analysis.positions is not None)
+    result = _learn(analysis, scales, kept, _same_groups(choice, before), report)
     if before and before.result == result and before.kept == choice.kept:
         return replace(choice, scales=scales, result=before.result, model=before.model)
     has_model = len(kept) and result.usual and (result.guess or not result.focus)
@@ -44,14 +46,26 @@ def with_result(analysis: Analysis, before: Choice | None, report: Reporter) -> 
     return replace(choice, scales=scales, result=result, model=model)
 
 
-def _learn(analysis: Analysis, scales: Scales, kept: np.ndarray, report: Reporter) -> Result:
+def _same_groups(choice: Choice, before: Choice | None) -> Predictor | None:
+    """Under a focus, their rule does not depend on the known values."""
+    if not (
+        before and before.result and choice.steered.steering.focus and before.steered.steering.focus
+    ):
+        return None
+    return before.result.groups if before.steered.groups is choice.steered.groups else None
+
+
+def _learn(
+    analysis: Analysis, scales: Scales, kept: np.ndarray, groups: Predictor | None, report: Reporter
+) -> Result:
     choice, prepared, data = analysis.choice, analysis.fit.prepared, analysis.columns.data
     schema = scales.schema or analysis.columns.scored
     if len(prepared.sampled) < len(analysis.matrix.rows):
         data = data[analysis.matrix.rows[prepared.sampled]]
-    groups = _rule_of_groups(analysis, schema, kept, report)
+    if groups is None and (groups := _rule_of_groups(analysis, schema, kept, report)):
+        groups = _having_told(groups, data)
     result = Result(
-        groups=groups and _having_told(groups, data),
+        groups=groups,
         group_names=tuple(group_names(analysis.steered, schema, choice.recipe.group_names)),
         focus=choice.focus.column if choice.focus else None,
         scores=tuple(_having_told(score, data) for score in scales.scores),

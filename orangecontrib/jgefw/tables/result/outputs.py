@@ -4,46 +4,34 @@ from copy import deepcopy
 from functools import partial
 
 import numpy as np
-import scipy.sparse as sp
 from Orange.data import (
     ContinuousVariable,
     DiscreteVariable,
     Domain,
     StringVariable,
     Table,
-    Variable,
 )
 from Orange.data.util import get_unique_names
 
 from ...methods.base import ranking_by
+from ..any_table import with_metas
 from ..reading.findings import CHECK_NEXT, PROBABLE
 from .analysis import Analysis
 
 
 def annotated_table(analysis: Analysis) -> Table:
-    data, result = analysis.columns.source, analysis.choice.result
-    answers = result.apply(analysis.columns.data)
+    data, read, result = analysis.columns.source, analysis.columns.data, analysis.choice.result
+    if focus := analysis.choice.focus:
+        data, read = focus.with_typed(data), focus.with_typed(read)
+    answers = result.apply(read)
     for column in result.dropped:
         del answers[PROBABLE.format(column.name)]
     added = result.columns(answers, data.domain)
-    if focus := analysis.choice.focus:
+    if focus:
         places = np.full(len(data), np.nan)
         places[focus.to_check] = 1 + np.arange(len(focus.to_check))
         added[ContinuousVariable(get_unique_names(data.domain, CHECK_NEXT), 0)] = places
     return with_metas(data, added)
-
-
-def with_metas(data: Table, added: dict[Variable, np.ndarray]) -> Table:
-    """A new domain would have every row worked out again, which takes seconds if they are wide."""
-    columns, domain = np.column_stack([np.empty((len(data), 0)), *added.values()]), data.domain
-    table = data[:]
-    with table.unlocked_reference():
-        if sp.issparse(data.metas):
-            table.metas = sp.hstack([data.metas, columns], format="csr")
-        else:
-            table.metas = np.hstack([data.metas, columns]) if domain.metas else columns
-    table.domain = Domain(domain.attributes, domain.class_vars, (*domain.metas, *added))
-    return table
 
 
 def scores_table(analysis: Analysis) -> Table:

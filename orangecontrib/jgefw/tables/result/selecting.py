@@ -61,7 +61,7 @@ def rank(analysis: Analysis, recipe: Recipe, report: Reporter, may_ask: bool = T
     A focus on too few known rows is refused, unless it `may_ask` for more.
     """
     columns, before = analysis.columns, analysis.choice
-    focus = before.focus if before and before.recipe.focus_on == recipe.focus_on else None
+    focus = before.focus if before and _of_focus(before.recipe) == _of_focus(recipe) else None
     if recipe.focus_on and focus is None:
         focus = read_focus(columns, analysis.matrix.rows, recipe)
         focus = focus.planned(analysis.fit, analysis.matrix.rows) if may_ask else focus
@@ -105,12 +105,25 @@ def keep(analysis: Analysis, choice: Choice) -> Choice:
         count = choice.n_suggested if isinstance(recipe.count, str) else recipe.count
         kept = choice.allowed[: max(count, len(choice.always))].tolist()
         choice = replace(choice, follows_order=True)
-    listed = recipe.is_frozen and recipe.frozen
+    choice, listed = replace(choice, kept=kept), recipe.is_frozen and recipe.frozen
     # The same table would make every widget downstream start again.
-    if before and (kept, listed) == (before.kept, before.recipe.is_frozen and before.recipe.frozen):
-        return replace(choice, kept=kept, reduced=before.reduced)
+    if before and _of_reduced(before) == _of_reduced(choice):
+        return replace(choice, reduced=before.reduced)
     features = frozen_variables(listed, data) if listed else [analysis.variables[j] for j in kept]
-    return replace(choice, kept=kept, reduced=kept_table(data, analysis.columns, features))
+    reduced = kept_table(data, analysis.columns, features)
+    if choice.focus and reduced is not None:
+        reduced = choice.focus.with_typed(reduced)
+    return replace(choice, reduced=reduced)
+
+
+def _of_reduced(choice: Choice) -> object:
+    recipe = choice.recipe
+    is_filled = bool({*recipe.focus_on} & {*recipe.own_columns})
+    return choice.kept, recipe.is_frozen and recipe.frozen, is_filled and choice.focus
+
+
+def _of_focus(recipe: Recipe) -> object:
+    return recipe.focus_on, recipe.typed, recipe.readings
 
 
 def _steering(

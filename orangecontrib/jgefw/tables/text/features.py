@@ -48,7 +48,9 @@ def feature_texts(analysis: Analysis, features: list[int], column: int) -> list[
     if column == Column.NOTE:
         return [analysis.own_notes[j] for j in features]
     values = figures(analysis, column)[features].tolist()
-    if column == Column.THEME and analysis.is_ranked:
+    if column == Column.THEME and not analysis.has_themes:
+        return [""] * len(features)
+    if column == Column.THEME:
         labels, falls = analysis.choice.key.labels, (analysis.signs[features] < 0).tolist()
         pairs = zip(values, falls, strict=True)
         return [labels[int(theme)] + " (-)" * own if theme >= 0 else "" for theme, own in pairs]

@@ -38,6 +38,11 @@ PROFILE = (
     "Each group's mean or most common value; orange is high and blue is low. A column that only "
     "describes, in italics, had no part in forming the groups."
 )
+TYPING = "Find out the first empty rows. Type each value and press Enter, or type ? to pass over."
+PASSING = "The selected rows cannot be found out. Others like them will be asked for."
+COPYING = "Copy the rows to check, or several that are selected, for a spreadsheet or a lab."
+STARTING = "Start a column that the table does not have. Its values are saved with the workflow."
+TOLD = "Each known row is predicted by a model that was made without it."
 NAMING = "Double-click a group's name to change it."
 MAP = "Each point is a row. The map is flat, so groups that overlap on it may still differ."
 NAMING_THEMES = "Click a theme to see its items, and double-click its name to change it."

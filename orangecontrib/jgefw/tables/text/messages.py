@@ -13,7 +13,7 @@ from ..recipe import GroupName
 from ..result.analysis import Analysis
 from ..result.choice import Choice
 from ..result.frozen import Frozen, absent_counts, is_bag_of_words, kind, not_found
-from .on_focus import on_focus
+from .on_focus import on_focus, on_labels
 from .themes import on_themes
 from .trust import ending
 
@@ -48,7 +48,10 @@ def messages(analysis: Analysis) -> Iterator[Notice]:
         text = f"Not adjusted for {named(absent)}, which this table lacks."
         yield Notice("warning", f"{text}", "Choose another variable under Adjust for.")
     yield from on_ranking(analysis)
-    yield from on_themes(analysis)
+    if choice.focus:
+        yield from on_labels(choice.focus)
+    if analysis.has_themes:
+        yield from on_themes(analysis)
     if analysis.focused:
         yield from on_focus(analysis, analysis.focused)
     elif analysis.looks_unrelated:

@@ -1,6 +1,7 @@
 """The warnings on a column in focus and on its known values."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -8,12 +9,61 @@ from Orange.data import Table
 
 from ...evaluation.told import Told
 from ...ranking.focus import Cases
-from ..notices import Notice, figure, named, quoted
+from ..names import shortened
+from ..notices import MAX_NAMED, Notice, counted, listed, named, quoted
 from ..reading.findings import PROBABLE
+from ..reading.recoding import canonical
+from ..reading.typed_values import Fate
 from ..reading.wording import WORDS, is_non_answer, plain_words
 from ..result.analysis import Analysis
 from ..result.focus import Focused
-from .asking import amount, rows_named
+from .asking import amount, rows_named, value_text
+from .labeling import described
+
+NO_VALUE = "-", "--", "?"
+_MAX_NUMBERED = 10
+_UNUSED = {
+    Fate.GONE: (
+        "This table lacks the rows of {}",
+        "They are kept, and count again when their rows return.",
+    ),
+    Fate.CONTRADICTED: ("The file contradicts {}", "The file's values count, and yours are kept."),
+    Fate.NO_NUMBER: ("No number is given by {}", "Type it again, or take the values as classes."),
+}
+
+
+def on_labels(focused: Focused) -> Iterator[Notice]:
+    """These hold even while too few rows are known."""
+    name, column = quoted(focused.column.name), focused.column
+    for fate, (what, cure) in _UNUSED.items():
+        if typed := [e.typed for e in focused.filled.entries if e.fate is fate and e.typed.value]:
+            items = [f"{quoted(own.value)} for {shortened(described(own.row))}" for own in typed]
+            yours = f"{counted(len(typed), 'value')} that you typed"
+            yield Notice(
+                "warning",
+                f"{what.format(yours)}: {listed(items)}.",
+                f"{cure} The Rows tab lists them.",
+            )
+    spellings = defaultdict(list)
+    for label, code in column.recoding.numbers if column.classes else ():
+        spellings[canonical(label)].append((label, code))
+    for alike in [own for own in spellings.values() if len(own) > 1][:MAX_NAMED]:
+        labels, codes = zip(*alike, strict=True)
+        if len({*codes}) == 1:
+            yield Notice("information", f"In {name}, {named(labels)} count as one class.")
+        else:
+            cure = "If they are one class, spell them alike in the file."
+            yield Notice("warning", f"In {name}, {named(labels)} count as different classes.", cure)
+    values = np.unique(known := focused.known.values[focused.known.rows])
+    are_codes = (
+        1 < len(values) <= min(_MAX_NUMBERED, len(known) / 2) and (np.diff(values) == 1).all()
+    )
+    if are_codes and not column.classes and values[0] in (0, 1):
+        yield Notice(
+            "information",
+            f"{name} is predicted as a number, though it has only {values[0]:g} to {values[-1]:g}.",
+            "If those stand for classes, choose Classes in the Rows tab.",
+        )
 
 
 def on_focus(analysis: Analysis, focused: Focused) -> Iterator[Notice]:
@@ -28,7 +78,8 @@ def on_focus(analysis: Analysis, focused: Focused) -> Iterator[Notice]:
         yield Notice(
             "warning",
             f"In {name}, {named(codes)} may mean unknown, but counts as a known value.",
-            "If it does mean that, empty those cells in the file.",
+            "If it does mean that, empty those cells in the file. In the Rows tab, you can pass "
+            "over a row that cannot be found out.",
         )
     lone = known.values[known.rows[(known.sizes == 1) & known.is_categorical]]
     if len(lone):
@@ -54,12 +105,12 @@ def on_focus(analysis: Analysis, focused: Focused) -> Iterator[Notice]:
 
 def _on_wild_row(analysis: Analysis, focused: Focused, told: Told) -> Iterator[Notice]:
     if told.wild is not None:
-        others, own = told.without(told.wild), told.rows == told.wild
-        guess = told.guess[own].mean()
+        others, own = told.without(told.wild), (told.rows == told.wild).argmax()
+        truth, guess = (value_text(focused.column, v[own]) for v in (told.truth, told.guess))
         yield Notice(
             "warning",
             f"One known row is far off: {rows_named(analysis, analysis.matrix.rows[[told.wild]])} "
-            f"has {figure(told.truth[own][0])}, and is predicted as {figure(guess)}.",
+            f"has {truth}, and is predicted as {guess}.",
             f"The other rows give {others.shares[0]:.0%}, and a usual error of "
             f"{amount(focused.column, others.error)}. Check that row's value and its features.",
         )
@@ -91,6 +142,7 @@ def _may_mean_unknown(focused: Focused) -> list[str]:
     labels = [*map(focused.label, values)] if focused.column.classes or values[0] < 0 else []
     negative = [i for i, label in enumerate(labels) if label.startswith("-")]
     found = [s for s in labels if plain_words(s) in WORDS["unknown_class"] or is_non_answer(s)]
+    found += [s for s in labels if s in NO_VALUE and "+" not in labels]
     if (
         len(negative) == 1
         and len(labels) > 2

@@ -35,7 +35,7 @@ def loss(analysis: Analysis) -> str:
 def summarize_groups(analysis: Analysis) -> list[tuple[str, ...]]:
     """Under the `GROUP_TITLES`. How well a group stays together is blank until it is known."""
     explanation, staying = analysis.explanation, analysis.staying
-    if explanation is None or analysis.groups.count < 2:
+    if explanation is None or not analysis.has_groups:
         return []
     sizes = np.bincount(explanation.labels, minlength=analysis.groups.count)
     sentences = describe_groups(analysis, explanation.labels, explanation.profiles)

@@ -61,8 +61,8 @@ class Plot(PlotWidget):
     _ready = False
     _picture: "Plot | None" = None
 
-    def __init__(self, x_label: str, y_label: str) -> None:
-        axes: dict[str, AxisItem] = {"bottom": CountAxis("bottom"), "left": ValueAxis("left")}
+    def __init__(self, x_label: str, y_label: str, x_axis: type[AxisItem] = CountAxis) -> None:
+        axes: dict[str, AxisItem] = {"bottom": x_axis("bottom"), "left": ValueAxis("left")}
         super().__init__(axisItems=axes, enableMenu=False)
         for axis, label in zip(axes.values(), (x_label, y_label), strict=True):
             axis.enableAutoSIPrefix(False)

@@ -1,7 +1,6 @@
 """The boxes in the JGEFW widget's control area."""
 
-from collections.abc import Iterable, Mapping
-from itertools import chain, islice
+from collections.abc import Mapping, Sequence
 
 from AnyQt.QtCore import QSignalBlocker, Qt, Signal
 from AnyQt.QtWidgets import (
@@ -14,7 +13,7 @@ from AnyQt.QtWidgets import (
     QVBoxLayout,
     QWidget,
 )
-from Orange.data import Domain, Variable
+from Orange.data import Domain
 from Orange.widgets import gui
 from orangewidget.utils.combobox import ComboBoxSearch
 
@@ -61,7 +60,7 @@ MERGE_BUNCHES = (
     "Count nearly equal rows as one, as suits several measurements of one subject. "
     "Untick this if they are small groups of different subjects."
 )
-MAX_LISTED = 500
+MAX_ICONS = 500
 MAX_ADJUSTED = 20
 
 
@@ -123,20 +122,25 @@ class VariableCombo(ComboBoxSearch):
     def __init__(self, tooltip: str) -> None:
         super().__init__(minimumContentsLength=12, toolTip=plain_tooltip(tooltip))
         self.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
+        self._listed: object = None
 
     @property
     def names(self) -> list[str]:
-        return [self.currentText()] * (self.currentIndex() > 0)
+        return [self.currentText()] if self.currentIndex() > 0 else []
 
-    def show_variables(self, variables: Iterable[Variable], name: str | None, none: str) -> None:
-        self.clear()
-        self.addItem(none)
-        for variable in variables:
-            self.addItem(gui.attributeIconDict[variable], variable.name)
-        if name is not None:
-            if self.findText(name) < 1:
-                self.addItem(name)
-            self.setCurrentIndex(self.findText(name) or self.count() - 1)
+    def show_variables(
+        self, domain: Domain, others: Sequence[str], name: str | None, none: str
+    ) -> None:
+        """The `others` are listed too, and first. Icons for very many would take long."""
+        others = [own for own in dict.fromkeys([*others, name]) if own and own not in domain]
+        if self._listed != (listed := (id(domain), others, none)):
+            self._listed, self._domain = listed, domain
+            variables = *domain.class_vars, *domain.metas, *domain.attributes
+            self.clear()
+            self.addItems([none, *others, *(variable.name for variable in variables)])
+            for place, variable in enumerate(variables[:MAX_ICONS], start=1 + len(others)):
+                self.setItemIcon(place, gui.attributeIconDict[variable])
+        self.setCurrentIndex(0 if name is None else self.findText(name))
 
 
 class AimBox(QGroupBox):
@@ -161,7 +165,7 @@ class AimBox(QGroupBox):
         self.aims.setCurrentIndex(self.aims.findData(aim))
         self.aims.setToolTip(plain_tooltip(AIM_TIPS[aim]))
         name = next(iter(recipe.focus_on if aim == FOCUS else self.columns.names), None)
-        self.columns.show_variables(listed_variables(domain), name, "(Choose a column)")
+        self.columns.show_variables(domain, recipe.own_columns, name, "(Choose a column)")
         self.columns.setVisible(aim == FOCUS)
 
     def _on_activated(self) -> None:
@@ -183,10 +187,9 @@ class AdjustBox(QGroupBox):
         layout.addWidget(self.bunch_box)
 
     def show_recipe(self, recipe: Recipe, domain: Domain) -> None:
-        """Of very many features, the first are listed. The table's menu offers any."""
         self.size_box.setChecked(recipe.adjust_size)
         self.bunch_box.setChecked(recipe.merge_bunches)
-        variables, picked = listed_variables(domain), recipe.adjust_for
+        picked = recipe.adjust_for
         names = [*picked, None]
         while len(self.combos) > len(names):
             self.combos[-1].hide()
@@ -197,14 +200,10 @@ class AdjustBox(QGroupBox):
             self.layout().insertWidget(len(self.combos) - 1, self.combos[-1])
         for combo, name in zip(self.combos, names, strict=True):
             none = "(Add another)" if picked and name is None else "(Nothing)"
-            combo.show_variables(variables, name, none)
+            combo.show_variables(domain, (), name, none)
 
     def _on_activated(self) -> None:
         self.picked.emit(list(dict.fromkeys(name for c in self.combos for name in c.names)))
-
-
-def listed_variables(domain: Domain) -> list[Variable]:
-    return list(islice(chain(domain.class_vars, domain.metas, domain.attributes), MAX_LISTED))
 
 
 def _keep_room(control: QWidget, while_hidden: bool) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 import pyqtgraph as pg
 from AnyQt.QtCore import Qt
 from AnyQt.QtGui import QColor, QPalette
-from AnyQt.QtWidgets import QComboBox, QLabel, QSplitter
+from AnyQt.QtWidgets import QLabel, QSplitter
 from Orange.data import DiscreteVariable
 
 from ...tables.names import shortened
@@ -62,16 +62,11 @@ class GroupsTab(QSplitter):
     def __init__(self) -> None:
         super().__init__(Qt.Vertical, childrenCollapsible=False)
         self.table, self.profile = TextTable(wrapped=2, edited=0), TextTable(wrapped=None)
-        self.map, self.color_by = MapPlot(), QComboBox(minimumContentsLength=12)
-        self.color_by.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
-        self.color_by.activated.connect(self._show_map)
+        self.map = MapPlot()
         self._profiles: Sequence[Profile] = ()
-        self._colorings: list[Coloring] = []
-        map_page = captioned(self.map, QLabel(glossary.MAP))
-        map_page.layout().insertWidget(0, self.color_by)
         below = QSplitter(Qt.Horizontal, childrenCollapsible=False)
         below.addWidget(captioned(self.profile, QLabel(glossary.PROFILE)))
-        below.addWidget(map_page)
+        below.addWidget(captioned(self.map, QLabel(glossary.MAP)))
         below.setSizes([620, 320])
         self.addWidget(captioned(self.table, QLabel(glossary.NAMING)))
         self.addWidget(below)
@@ -99,35 +94,14 @@ class GroupsTab(QSplitter):
         self._lay_out_map(analysis)
 
     def _lay_out_map(self, analysis: Analysis) -> None:
-        before, self._colorings = self._colorings, []
+        self.map.coloring = None
         if self._profiles and analysis.explanation and (solved := analysis.fit.solved):
-            prepared, focus, result = (
-                analysis.fit.prepared,
-                analysis.focused,
-                analysis.choice.result,
-            )
-            values = focus.known.values[prepared.sampled] if focus else None
-            # The few rows that are known are always among those shown.
-            rows = prepared.raw_rows[:_MAX_POINTS]
-            if values is not None:
-                rows = np.union1d(rows, np.flatnonzero(~np.isnan(values))[:_MAX_POINTS])
-            points = solved.start.layout.points[prepared.place[rows], :2]
+            points = solved.start.layout.points[:_MAX_POINTS, :2]
             self.map.points = np.pad(points, [(0, 0), (0, 2 - points.shape[1])])
-            labels = analysis.explanation.labels[prepared.sampled[rows]]
+            labels = analysis.explanation.labels[analysis.fit.prepared.rows[:_MAX_POINTS]]
             groups = np.where(labels < analysis.groups.count, labels, np.nan)
-            self._colorings = [Coloring(DiscreteVariable(CLUSTER, result.group_names), groups)]
-            if focus and values is not None:
-                self._colorings.insert(0, Coloring(focus.column.as_read(), values[rows]))
-        if [c.variable.name for c in before] != [c.variable.name for c in self._colorings]:
-            self.color_by.clear()
-            self.color_by.addItems([f"Color by {c.variable.name}" for c in self._colorings])
-        self.color_by.setVisible(len(self._colorings) > 1)
-        self._show_map()
-
-    def _show_map(self) -> None:
-        self.map.coloring = (
-            self._colorings[self.color_by.currentIndex()] if self._colorings else None
-        )
+            variable = DiscreteVariable(CLUSTER, analysis.choice.result.group_names)
+            self.map.coloring = Coloring(variable, groups)
         self.map.redraw()
 
 

@@ -17,8 +17,9 @@ from ...tables.result.choice import Explanation
 from ...tables.result.model import RuleModel
 from ...tables.text import glossary, summary
 from ...tables.text.asking import rows_to_check
-from ...tables.text.features import TITLES, feature_cells, shared_lines
+from ...tables.text.features import TITLES, Column, feature_cells, shared_lines
 from ...tables.text.headline import headline, measure
+from ...tables.text.labeling import movement, worst_rows
 from ...tables.text.messages import messages
 from ...tables.text.rule import rule_cells
 from ...tables.text.source import origin, stem_lines, unscored
@@ -44,12 +45,20 @@ def write_report(widget: OWWidget, results: ResultsView, analysis: Analysis) -> 
     report_lines(widget, "Summary", [_opening(analysis) or results.headline.text()])
     if analysis.figure and not analysis.is_short_form:
         report_plot(widget, "", results.figure_plot, measure(analysis).method)
+    if analysis.figure and analysis.figure.told:
+        caption = f"{glossary.TOLD} {worst_rows(analysis)}"
+        report_plot(widget, "The known rows", results.rows.told_plot, caption)
+        if len((plot := results.rows.steps_plot).steps) > 1:
+            report_plot(widget, "", plot, movement(plot.steps))
     report_lines(widget, "Messages", (message.text for message in messages(analysis)))
     if analysis.is_short_form:
         _short_form(widget, analysis)
     elif analysis.kept:
         terms = f"Score: {glossary.SCORE} Stability: {glossary.STABILITY}"
-        report_table(widget, "Kept features", TITLES, feature_cells(analysis, analysis.kept), terms)
+        rows = [TITLES, *feature_cells(analysis, analysis.kept)]
+        if not analysis.has_themes:
+            rows = [row[: Column.THEME] + row[Column.THEME + 1 :] for row in rows]
+        report_table(widget, "Kept features", rows[0], rows[1:], terms)
     if analysis.kept:
         lines = *stem_lines(analysis.columns), *shared_lines(analysis.columns).values()
         report_lines(widget, "", lines)
@@ -102,7 +111,7 @@ def _terms(headers: Cells) -> str:
 def _explain(
     widget: OWWidget, results: ResultsView, analysis: Analysis, explanation: Explanation
 ) -> None:
-    if themes := summarize_themes(analysis):
+    if analysis.has_themes and (themes := summarize_themes(analysis)):
         headers, rows = theme_cells(themes)
         report_table(widget, "Themes", headers, rows, _terms(headers))
     if not analysis.focused:
@@ -149,6 +158,8 @@ def _settings(analysis: Analysis) -> list[tuple[str, str]]:
         adjusted.append("overall size")
     if analysis.fit and analysis.fit.prepared.in_bunches:
         adjusted.append("repeats of a subject")
+    themes = _number(recipe.n_themes) + (", with your changes" if recipe.own_themes else "")
+    n_typed = sum(bool(own.value) for own in recipe.typed if own.column in recipe.focus_on)
     settings = {
         "Aim": f"Focus on {named(recipe.focus_on)}"
         if recipe.focus_on
@@ -157,8 +168,9 @@ def _settings(analysis: Analysis) -> list[tuple[str, str]]:
         "Always": ", ".join(recipe.marked(Mark.ALWAYS)),
         "Never": ", ".join(recipe.marked(Mark.NEVER)),
         "Left out": ", ".join(fitted.marked(Mark.EXCLUDE)),
-        "Themes": _number(recipe.n_themes) + ", with your changes" * bool(recipe.own_themes),
-        "Groups": "" if analysis.is_short_form else _number(recipe.n_groups),
+        "Typed values": f"{n_typed:,}" if n_typed else "",
+        "Themes": themes if analysis.has_themes else "",
+        "Groups": "" if analysis.is_short_form or recipe.focus_on else _number(recipe.n_groups),
         "Adjusted for": ", ".join(adjusted) or "Nothing",
         "Guesses overruled": ", ".join(own.column for own in fitted.readings if own.column),
     }

@@ -83,7 +83,7 @@ class ScoreView(CopyingView):
             Column.SCORE: width("0.000") + 36,
             Column.STABILITY: width("Stability") + 22,
             Column.THEME: min(widest(Column.THEME, first) + 22, 160)
-            * bool(np.isfinite(rows.analysis.themes).any()),
+            * bool(rows.analysis.has_themes and np.isfinite(rows.analysis.themes).any()),
             Column.NOTE: widest(Column.NOTE, first) + 12,
             Column.ACTION: (widest(Column.ACTION, actions) + 16) * bool(actions),
         }

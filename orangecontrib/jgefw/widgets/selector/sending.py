@@ -11,6 +11,7 @@ from orangewidget.utils.signals import LazyValue, PartialSummary, summarize
 
 from ...ranking.steering import AUTO, Aim, Mark
 from ...tables import JGEFWScorer, SelectJGEFW
+from ...tables.learner import JGEFWLearner
 from ...tables.notices import listed
 from ...tables.recipe import FOCUS, Recipe
 from ...tables.result.outputs import annotated_table, scores_table
@@ -38,6 +39,8 @@ def outputs_of(state: State) -> Outputs:
     outputs: Outputs = dict.fromkeys(_OF_DATA, (None, None))
     outputs["scorer"] = scoring, JGEFWScorer.of(scoring)
     outputs["preprocessor"] = selecting, SelectJGEFW.of(selecting)
+    learning = replace(selecting, started=(), typed=()) if selecting.focus_on else None
+    outputs["learner"] = learning, learning and JGEFWLearner.of(learning)
     if (choice := output.choice) is None:
         return outputs
     if (reduced := choice.reduced) is not None:
@@ -60,5 +63,7 @@ def _for_any_table(state: State) -> Recipe:
     recipe = replace(recipe, marks=marks, frozen=(), is_frozen_form=False, group_names=())
     if state.has_data:
         recipe = replace(recipe, adjust_for=recipe.adjusted_in(state.analysis.data.domain))
+    if not recipe.focus_on:
+        recipe = replace(recipe, started=(), typed=())
     aim = Aim.STRUCTURE.value if recipe.aim == FOCUS else recipe.aim
     return replace(recipe, aim=aim, count=AUTO if recipe.is_frozen else recipe.count)
