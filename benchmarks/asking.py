@@ -25,6 +25,7 @@ FIGURES = {
     "accuracy": "Balanced accuracy on the other rows",
     "flattery": "Points by which the first line exceeds that",
     "above": "Tables on which the first line's whole range is above it",
+    "holds": "Tables on which that range holds it",
     "said": "Mean confidence, in the picked rows' model",
     "right": "Share of those rows that is right",
 }
@@ -67,6 +68,7 @@ def measure(table: CorpusTable) -> pd.DataFrame:
         rows["JGEFW, rows picked"] |= {
             "flattery": 100 * figure.value - true,
             "above": 100 * (100 * figure.likely[0] > true),
+            "holds": 100 * (figure.likely[0] <= true / 100 <= figure.likely[1] + 1e-9),
         }
     said, is_right = found["Confidence"], found["Probable class"] == y
     for least, most in zip(BANDS, BANDS[1:], strict=False):

@@ -36,7 +36,7 @@ class CorpusTable:
         usable = np.fmin.reduce(X) < np.fmax.reduce(X)
         self.name, self.family = path.stem, path.stem.partition("__")[0]
         self.X, self.categorical = X[:, usable].astype(np.float32), categorical[usable]
-        self.classes = np.unique(y, return_inverse=True)[1]
+        self.y, self.classes = y, np.unique(y, return_inverse=True)[1]
 
         n, d = self.X.shape
         narrow_counts = sorted({max(2, round(share * d)) for share in SHARES_IF_NARROW})

@@ -163,3 +163,9 @@ def test_a_column_that_the_file_lacks_fails_with_a_sentence(option, capsys):
     assert main([option, "absent"]) == 1
     printed = capsys.readouterr()
     assert not printed.out and 'has no "absent"' in printed.err
+
+
+def test_what_oranges_reader_warns_of_is_passed_on(tmp_path, capsys):
+    rows = [[i, *row] for i, row in enumerate(diagnosed().X[:30, :3].round(2).tolist())]
+    assert main(["--print", write_csv(tmp_path / "r.csv", [["a", "b", "c"], *rows])]) == 0
+    assert "Orange says of the file: Columns with no headers" in capsys.readouterr().out

@@ -26,7 +26,7 @@ TABLES = [
     "tables.reading",
     "tables.result",
     "tables.text",
-    "tables.steps tables.comparison tables.refitting",
+    "tables.steps tables.comparison tables.refitting tables.learner",
     "tables.__init__",
     "upgrades printing",
     "__main__ tutorials",

@@ -130,15 +130,16 @@ def labeling() -> Example:
         "the grape of all the others.",
         WINE_CREDIT,
     )
+    aim = {"aim": "focus", "focus_on": ["grape"], "started": ["grape"]}
     example.add_file("Wines", "wine-bottles.tab", (70, 120))
-    example.add("JGEFW", JGEFW, (250, 120), **following(aim="focus"))
+    example.add("JGEFW", JGEFW, (250, 120), **following(**aim))
     example.add("Probable", DATA_TABLE, (450, 120))
     example.add_file("Lab results", "wine-lab-results.tab", (70, 270))
     example.add("Lab", DATA_TABLE, (250, 270))
     example.link("Wines", "JGEFW")
     example.link("JGEFW", "Probable", "annotated_data")
     example.link("Lab results", "Lab")
-    example.note("1. In the Rows tab, start a column named grape.", (140, 20), 200)
+    example.note("1. The Rows tab lists the bottles to look up.", (140, 20), 200)
     example.arrow((250, 62), (250, 88))
     example.note(
         "2. Look up the first five bottles here, and type their grape there.", (130, 360), 260

@@ -108,7 +108,6 @@ class Photographer(OMain):
         widget = self._open("14-label-five-bottles.ows", "JGEFW")
         tab, lab = widget.results.rows, self._widget("Lab results").data
         grapes = {str(row["bottle"]): str(row["grape"]) for row in lab}
-        tab.started.emit("grape", "categories")
         for line in range(12):
             QTest.qWait(2000)
             tab.table.items.item(line, 1).setText(grapes[tab.table.cells[line][0]])

@@ -110,9 +110,3 @@ def test_a_stretch_in_which_two_columns_changed_places_is_named():
 def test_groups_in_a_shuffled_table_have_no_rows_or_exact_values_named():
     found = sentences(planted()[np.random.default_rng(0).permutation(90)])
     assert len(found) == 3 and not any("row" in s or "=" in s for s in found)
-
-
-def test_the_column_in_focus_describes_the_groups():
-    analysis = analyze(diagnosed(), Recipe(focus_on=("test",), n_groups=6))
-    first = analysis.explanation.profiles[0]
-    assert (first.name, first.describes, first.overall) == ("test", True, "well (6 of 12)")

@@ -171,7 +171,8 @@ class TestLaterRelease(base.WidgetTest):
         )
         first = self.opened(OWJGEFW, **old)
         saved = first.settingsHandler.pack_data(first)
-        assert saved["__version__"] == 5 and saved["recipe"].keys() == vars(expected).keys()
+        assert saved["__version__"] == 5
+        assert saved["recipe"].keys() == vars(expected).keys() - {"started", "typed"}
         assert literal_eval(repr(saved)) == saved
         for widget in first, self.opened(OWJGEFW, **literal_eval(readwrite.literal_dumps(saved))):
             assert (widget.asked, warnings_of(widget)) == (expected, "")

@@ -102,9 +102,6 @@ def test_labeling():
         widget, truth = workflow.widget("JGEFW"), workflow.received("Lab", "Data")
         tab = widget.results.rows
         assert widget.results.tabs.currentWidget() is tab and not widget.data.domain.class_vars
-        tab.new_name.setText("grape")
-        tab.start_button.click()
-        workflow.settle()
         asked, grapes = [], {str(row["bottle"]): str(row["grape"]) for row in truth}
         for line in range(5):
             asked.append(tab.table.cells[line][0])

@@ -120,21 +120,16 @@ class TestModel(jgefw_case.Case):
         self.assertEqual((self.told("Error"), self.output("model")), ("", None))
         self.assertIn("Fill it in", self.heading())
         first = self.output("annotated_data").get_column("Check next").argsort()[0]
-        for text in self.widget.results.to_check.text(), self.report():
-            self.assertIn(f"Check next: rows {first + 1}, ", text)
+        self.assertEqual(self.widget.results.rows.table.cells[0][0], str(first + 1))
+        self.assertIn(f"Check next: rows {first + 1}, ", self.report())
         self.send(diagnosed())
         self.assertEqual(self.output("model").domain.class_var.name, "test")
 
-    def test_the_map_is_colored_by_group_or_by_the_column_in_focus(self):
+    def test_the_map_is_colored_by_group(self):
         tab = self.widget.results.groups
         self.send(diagnosed())
         self.finish()
         self.assertEqual(sum(len(item.data) for item in tab.map.listDataItems()), 150)
-        self.assertEqual(tab.map.coloring.variable.name, "Cluster")
-        self.focus_on("test")
-        self.assertEqual(tab.map.coloring.variable.name, "test")
-        tab.color_by.setCurrentIndex(1)
-        tab.color_by.activated.emit(1)
         self.assertEqual(tab.map.coloring.variable.name, "Cluster")
         self.send(None)
         self.assertEqual(tab.map.listDataItems(), [])

@@ -135,6 +135,20 @@ class TestTyping(RowsCase):
             QTest.keyClick(self.tab.table, Qt.Key_Z, Qt.ControlModifier)
         self.assertEqual(self.known(), {row: KINDS[row] for row in rows})
 
+    def test_a_minus_is_a_class_once_there_is_a_plus(self):
+        self.start(named(planted()))
+        minus = self.type("-")
+        self.assertEqual(self.known(), {})
+        plus = self.type("+")
+        self.assertEqual(self.known(), {minus: "-", plus: "+"})
+
+    def test_a_new_table_may_arrive_while_a_value_is_half_typed(self):
+        self.start(data := named(planted()))
+        row = self.type("oak")
+        QTest.keyClick(self.tab.table, "y")
+        self.send(data[::-1])
+        self.assertEqual(self.known(), {89 - row: "oak"})
+
     def test_the_rows_to_check_are_copied_and_any_row_can_be_found(self):
         self.start(named(planted()))
         self.label(KINDS, 2)

@@ -59,15 +59,16 @@ def first_copies(X: Matrix, report: Reporter = SILENT) -> np.ndarray:
     There the frequencies are the information.
     """
     n = X.shape[0]
-    _, firsts, kind = np.unique(_fingerprints(X, report), return_index=True, return_inverse=True)
+    _, firsts, kind = np.unique(fingerprints(X, report), return_index=True, return_inverse=True)
     if len(firsts) == n or not _equal_rows_are_natural(X, n - len(firsts), report.paused(1)):
         return firsts[kind]
     return np.arange(n)
 
 
-def _fingerprints(X: Matrix, report: Reporter) -> np.ndarray:
-    """A hash of each row, to which zeros add nothing. A sparse X must be stored by columns."""
+def fingerprints(X: Matrix, report: Reporter = SILENT) -> np.ndarray:
+    """A hash of each row, to which zeros add nothing."""
     n, d = X.shape
+    X = X.tocsc() if sparse.issparse(X) else X
     salts = np.random.default_rng(0).integers(2**63, size=d, dtype=np.uint64) | np.uint64(1)
     prints = np.zeros(n, dtype=np.uint64)
     for block in gen_batches(d, 1 + CELLS_IN_CACHE * d // max(X.size, 1)):

@@ -75,13 +75,15 @@ class OwnTheme(Stored):
 
 @dataclass(frozen=True)
 class RowKey(Stored):
-    """How a row is found again: by its `name`, or else by some `cells`. Each comes with its column.
+    """How a row is found again: by any `name`, and some `cells`. Each comes with its column.
 
-    Of several such rows, it is the one whose `turn` it is.
+    The `checksums` are of the features' names, and of the whole row. Of several equal rows, it is
+    the one whose `turn` it is.
     """
 
     name: tuple[str, str] | None
     cells: tuple[tuple[str, str], ...]
+    checksums: tuple[int, int]
     turn: int = 0
 
 

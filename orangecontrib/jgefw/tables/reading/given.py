@@ -83,18 +83,16 @@ def unscored_column(data: Table, name: str, role: Role, recipe: Recipe) -> Colum
 
 def as_class(label: str) -> str:
     """The same for "Oak" and "oak". In a short code, such as "Aa", the case may be meant."""
-    is_code = len(label.strip()) <= _CODE_LENGTH and any(map(str.isalpha, label))
-    return label.strip() if is_code else canonical(label)
+    label = label.strip()
+    return label if len(label) <= _CODE_LENGTH else label.casefold()
 
 
 def _merged(recoding: Recoding) -> Recoding:
     if recoding.kind != ReadAs.CATEGORIES:
         return recoding
-    codes: dict[str, float] = {}
-    numbers = tuple(
-        (s, n if np.isnan(n) else codes.setdefault(as_class(s), float(len(codes))))
-        for s, n in recoding.numbers
-    )
+    classes = [*dict.fromkeys(map(as_class, recoding.answers.values()))]
+    codes = {label: float(code) for code, label in enumerate(classes)}
+    numbers = tuple((s, n if np.isnan(n) else codes[as_class(s)]) for s, n in recoding.numbers)
     return replace(recoding, numbers=numbers)
 
 

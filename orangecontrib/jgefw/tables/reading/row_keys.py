@@ -1,15 +1,17 @@
 """What a table calls its rows, and how a row is found again once the file has changed."""
 
-from collections.abc import Sequence
+import zlib
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from copy import copy
+from dataclasses import replace
 from functools import cached_property
-from itertools import islice
 
 import numpy as np
 from Orange.data import Table, Variable
 
 from ...linalg.arrays import dense, even_sample
+from ...preparation.repeats import fingerprints
 from ..names import LONG
 from ..recipe import RowKey
 from .cell_numbers import read_cell
@@ -18,6 +20,8 @@ from .recoding import canonical, labeled
 from .schema import by_name
 
 _MAX_CELLS = 40
+# A row is much as it was if this share of its cells is within so many standard deviations.
+_MOSTLY, _NEAR = 0.7, 0.25
 # Limits of time.
 _MAX_TRIED, _ROWS_TRIED, _ROWS_SEARCHED = 20, 200, 200_000
 
@@ -59,48 +63,84 @@ class RowKeys:
         features, cells = self._data.domain.attributes, dense(self._data.X[[row]]).ravel()
         own = self._features[np.isfinite(cells[self._features])]
         own = own[np.argsort(cells[own] == 0, kind="stable")[:_MAX_CELLS]]
-        texts = tuple((features[j].name, labeled(features[j], cells[[j]])[1][0]) for j in own)
-        name = None
-        if self.naming is not None and not self._is_a_count and (text := self.names([row])[0]):
-            name = self.naming.name, text
-        key = RowKey(name, texts, int(self._like(RowKey(name, texts)).searchsorted(row)))
+        texts = tuple((features[j].name, _text(features[j], cells[j])) for j in own)
+        key = RowKey(None, texts, (self._of_names, self._checksum(row)))
+        if self.naming is not None and (text := self.names([row])[0]):
+            key = replace(key, name=(self.naming.name, text))
+            if len(self._having(self.naming, text, np.arange(len(self._data)))) > 1:
+                key = replace(key, name=None, cells=((self.naming.name, text), *texts))
+        key = replace(key, turn=int(self._equal(key).searchsorted(row)))
         self._found[key] = row
         return key
 
     def find(self, key: RowKey) -> int | None:
         if key not in self._found:
-            self._found[key] = next(islice(self._like(key).tolist(), key.turn, None), None)
+            self._found[key] = next(iter(self._like(key).tolist()), None)
         return self._found[key]
+
+    def _like(self, key: RowKey) -> np.ndarray:
+        """A name is believed of a row that is much as it was, since names can be given anew.
+
+        Numbers often are, as a file is sorted. So a number does not outweigh an equal row.
+        """
+        if not key.name or (variable := by_name(self._data.domain, key.name[0])) is None:
+            return self._equal(key)[key.turn :]
+        named = self._having(variable, key.name[1], np.arange(len(self._data)))
+        if len(both := self._equal(key, named)):
+            return both
+        equal = self._equal(key)
+        if key.name[1].isdecimal() and len(equal) > key.turn:
+            return equal[key.turn :]
+        is_alike = len(named) == 1 and self._is_much_alike(key, named)
+        return named if is_alike else named[:0]
+
+    def _equal(self, key: RowKey, among: np.ndarray | None = None) -> np.ndarray:
+        """If the features have changed, half of the cells must still have theirs, and be enough."""
+        rows, cells = np.arange(len(self._data)) if among is None else among, self._present(key)
+        for variable, text in cells:
+            rows = self._having(variable, text, rows)
+        rows = rows if 2 * len(cells) >= len(key.cells) else rows[:0]
+        prints = fingerprints(self._data.X[rows][:, self._features])
+        _, firsts, kinds = np.unique(prints, return_index=True, return_inverse=True)
+        checksums = np.array([*map(self._checksum, rows[firsts])], dtype=np.int64)[kinds]
+        if key.checksums[0] == self._of_names:
+            return rows[checksums == key.checksums[1]]
+        return rows if len({*checksums}) == 1 else rows[:0]
+
+    def _is_much_alike(self, key: RowKey, row: np.ndarray) -> bool:
+        n_alike = 0
+        for variable, text in self._present(key):
+            numbers = (
+                self._data.get_column(variable).astype(float) if variable.is_continuous else [0]
+            )
+            n_alike += len(self._having(variable, text, row, _NEAR * np.nanstd(numbers)))
+        return n_alike >= _MOSTLY * len(key.cells)
+
+    def _present(self, key: RowKey) -> list[tuple[Variable, str]]:
+        found = ((by_name(self._data.domain, name), text) for name, text in key.cells)
+        return [(variable, text) for variable, text in found if variable is not None]
 
     @cached_property
     def _names(self) -> np.ndarray:
         return self._data.get_column(self.naming)
 
     @cached_property
-    def _is_a_count(self) -> bool:
-        """Numbers from 1 may be given anew each time that the file is sorted."""
-        if not (self.naming and self.naming.is_continuous):
-            return False
-        numbers = self._names.astype(float)
-        return bool(np.nanmax(numbers) <= len(numbers))
+    def _of_names(self) -> int:
+        features = self._data.domain.attributes
+        return _checksum(f"{features[j].name} {features[j].is_discrete}" for j in self._features)
 
-    def _like(self, key: RowKey) -> np.ndarray:
-        """A name of its own is enough. Of the cells, half must still have their column."""
-        rows, domain = np.arange(len(self._data)), self._data.domain
-        if key.name and (variable := by_name(domain, key.name[0])) is not None:
-            rows = self._having(variable, key.name[1], rows)
-            if len(rows) < 2:
-                return rows
-        cells = [(v, text) for name, text in key.cells if (v := by_name(domain, name)) is not None]
-        for variable, text in cells:
-            rows = self._having(variable, text, rows)
-        return rows if 2 * len(cells) >= len(key.cells) else rows[:0]
+    def _checksum(self, row: int) -> int:
+        features, cells = self._data.domain.attributes, dense(self._data.X[[row]]).ravel()
+        own = (j for j in self._features.tolist() if cells[j] or features[j].is_discrete)
+        return _checksum(f"{features[j].name} {_text(features[j], cells[j], 12)}" for j in own)
 
-    def _having(self, variable: Variable, text: str, rows: np.ndarray) -> np.ndarray:
+    def _having(
+        self, variable: Variable, text: str, rows: np.ndarray, slack: float = 0
+    ) -> np.ndarray:
         """Whatever type the column now has, and to the digits that a spreadsheet keeps."""
         if variable.is_continuous:
             numbers = self._data.get_column(variable)[rows].astype(float)
-            return rows[np.isclose(numbers, as_number(variable, text), rtol=1e-13, atol=0)]
+            return rows[np.isclose(numbers, as_number(variable, text), rtol=1e-13, atol=slack)]
         if variable.name not in self._columns:
             places, labels = labeled(variable, self._data.get_column(variable))
             self._columns[variable.name] = places, np.array(labels, dtype=object)
@@ -109,6 +149,14 @@ class RowKeys:
         if not is_same.any():
             is_same = np.array([*map(canonical, texts)], dtype=object) == canonical(text)
         return rows[is_same[places[rows]]]
+
+
+def _text(variable: Variable, cell: float, digits: int = 15) -> str:
+    return variable.str_val(cell) if variable.is_discrete else f"{cell:.{digits}g}"
+
+
+def _checksum(texts: Iterable[str]) -> int:
+    return zlib.crc32("\n".join(sorted(texts)).encode(errors="replace"))
 
 
 def as_number(variable: Variable, text: str) -> float:

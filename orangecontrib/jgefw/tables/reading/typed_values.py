@@ -1,5 +1,6 @@
 """The column in focus, with what the user typed for it. The table itself never changes."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
@@ -12,6 +13,8 @@ from .given import as_class, unscored_column
 from .recoding import categories
 from .row_keys import as_number
 from .schema import Column, Role
+
+_NO_VALUE = "-", "--", "?", "skip"
 
 
 class Fate(Enum):
@@ -50,20 +53,27 @@ class Filled:
         if data is columns.data and not typed:
             return cls(column, values)
         is_open = np.isnan(values).all() and all(own.column != name for own in recipe.readings)
-        column = _widened(column, [own.value for own in typed if own.value], is_open)
+        labels = {*column.classes.values(), *(own.value for own in typed)}
+        passing = {"", *no_values(labels)} - {*column.classes.values()}
+        column = _widened(column, [own.value for own in typed if own.value not in passing], is_open)
         codes = {as_class(label): code for code, label in column.classes.items()}
         entries = []
         for own in typed:
             row, value = columns.row_keys.find(own.row), codes.get(as_class(own.value), np.nan)
             if not column.recoding.is_categorical:
                 value = as_number(column.variable, own.value)
-            entries.append(Entry(own, row, fate := _fate(own, value, row, values)))
+            entries.append(Entry(own, row, fate := _fate(own.value in passing, value, row, values)))
             if fate is Fate.USED:
                 values[row] = value
         return cls(column, values, tuple(entries))
 
     def rows(self, *fates: Fate) -> list[int]:
         return [own.row for own in self.entries if own.fate in fates and own.row is not None]
+
+
+def no_values(labels: Collection[str]) -> list[str]:
+    """Those that say that there is none. Beside a plus, a minus is a result."""
+    return [s for s in labels if s.casefold() in _NO_VALUE and not (s == "-" and "+" in labels)]
 
 
 def _widened(column: Column, texts: list[str], is_open: bool) -> Column:
@@ -81,10 +91,10 @@ def _widened(column: Column, texts: list[str], is_open: bool) -> Column:
     return Column(own, replace(categories(labels), missing=recoding.missing), Role.IN_FOCUS)
 
 
-def _fate(typed: Typed, value: float, row: int | None, values: np.ndarray) -> Fate:
+def _fate(is_passed: bool, value: float, row: int | None, values: np.ndarray) -> Fate:
     if row is None:
         return Fate.GONE
-    if not typed.value:
+    if is_passed:
         return Fate.PASSED_OVER
     if not np.isfinite(value):
         return Fate.NO_NUMBER

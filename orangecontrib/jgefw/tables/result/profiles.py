@@ -47,9 +47,7 @@ def profile_groups(
         if np.isfinite(values := column.read(columns.data)[analysis.matrix.rows]).any():
             profile = _profile(column, short(column.name), values, labels, count)
             profiles.append(replace(profile, role=role, describes=True))
-    profiles.sort(
-        key=lambda p: (p.role != Role.IN_FOCUS, p.role == Role.LEFT_OUT, -abs(p.shifts).max())
-    )
+    profiles.sort(key=lambda p: (p.role == Role.LEFT_OUT, -abs(p.shifts).max()))
     del profiles[MAX_DESCRIBED:]
 
     kept = set(columns.fitted(analysis.kept))
@@ -63,13 +61,10 @@ def profile_groups(
 
 
 def _describing(analysis: Analysis, meta: Variable | None) -> Iterator[tuple[Column, str]]:
-    columns, focus = analysis.columns, analysis.choice.focus
+    columns = analysis.columns
     roles = dict.fromkeys([] if meta is None else [meta.name], "meta")
     roles |= dict.fromkeys((target.name for target in columns.data.domain.class_vars), "target")
     roles |= {columns.schema[j].name: Role.LEFT_OUT for j in columns.schema.having(Role.LEFT_OUT)}
-    if focus:
-        roles.pop(focus.column.name, None)
-        yield focus.column, Role.IN_FOCUS
     variables = (columns.data.domain[name] for name in roles)
     yield from ((Column.of(v), roles[v.name]) for v in variables if v.is_primitive())
 
@@ -158,9 +153,9 @@ def _profile(
     count: int,
     judged: np.ndarray | None = None,
 ) -> Profile:
-    """A share is of all rows, but in focus of the known ones. A number may have `judged` shifts."""
-    known, answers, of_known = np.isfinite(values), column.classes, column.role == Role.IN_FOCUS
-    n_rows = np.maximum(np.bincount(labels[known] if of_known else labels, minlength=count + 1), 1)
+    """A share is of all rows. A number may have `judged` shifts."""
+    known, answers = np.isfinite(values), column.classes
+    n_rows = np.maximum(np.bincount(labels, minlength=count + 1), 1)
     values, labels = values[known], labels[known]
     codes, level = np.unique(values, return_inverse=True)
     counts = sp.csr_array((np.ones(len(level)), (labels, level)), (count + 1, len(codes)))
@@ -168,10 +163,9 @@ def _profile(
         return _of_numbers(column, name, codes, counts, n_rows, judged)
 
     def described(tally: np.ndarray, level: int, n: int) -> str:
-        share = f"{tally[level]:.0f} of {n}" if of_known else f"{tally[level] / n:.0%}"
-        return f"{shortened(answers[codes[level]])} ({share})" if tally.any() else ""
+        return f"{shortened(answers[codes[level]])} ({tally[level] / n:.0%})" if tally.any() else ""
 
-    counts, total = counts.toarray(), len(values) if of_known else len(known)
+    counts, total = counts.toarray(), len(known)
     tally, counts, n_rows = counts.sum(axis=0), counts[:-1], n_rows[:-1]
     shares, overall = counts / n_rows[:, None], tally / total
     gaps = (shares - overall) / np.sqrt(np.maximum(overall * (1 - overall), 1e-9))

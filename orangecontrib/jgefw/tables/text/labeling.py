@@ -57,7 +57,9 @@ def line_cells(analysis: Analysis, lines: Sequence[Line]) -> tuple[list[str], li
             if row is None or row in taken
             else value_text(focus.column, focus.filled.values[row])
         )
-        value = (typed.value or PASSED_OVER) if typed else known
+        value = typed.value if typed else known
+        if typed and (not value or fates.get(typed) is Fate.PASSED_OVER):
+            value = PASSED_OVER
         remark = _FATES.get(fates.get(typed, Fate.USED), "").format(known) if typed else ""
         if row is None and typed:
             cells.append([described(typed.row), value, remark, *[""] * len(shown)])

@@ -13,14 +13,13 @@ from ..names import shortened
 from ..notices import MAX_NAMED, Notice, counted, listed, named, quoted
 from ..reading.findings import PROBABLE
 from ..reading.recoding import canonical
-from ..reading.typed_values import Fate
+from ..reading.typed_values import Fate, no_values
 from ..reading.wording import WORDS, is_non_answer, plain_words
 from ..result.analysis import Analysis
 from ..result.focus import Focused
 from .asking import amount, rows_named, value_text
 from .labeling import described
 
-NO_VALUE = "-", "--", "?"
 _MAX_NUMBERED = 10
 _UNUSED = {
     Fate.GONE: (
@@ -142,7 +141,7 @@ def _may_mean_unknown(focused: Focused) -> list[str]:
     labels = [*map(focused.label, values)] if focused.column.classes or values[0] < 0 else []
     negative = [i for i, label in enumerate(labels) if label.startswith("-")]
     found = [s for s in labels if plain_words(s) in WORDS["unknown_class"] or is_non_answer(s)]
-    found += [s for s in labels if s in NO_VALUE and "+" not in labels]
+    found += [s for s in no_values(labels) if s not in found]
     if (
         len(negative) == 1
         and len(labels) > 2

@@ -11,7 +11,6 @@ from ...tables.result.analysis import NO_DATA, Analysis
 from ...tables.text import glossary
 from ...tables.text.headline import measure
 from ...tables.text.labeling import PASSED_OVER, Line, Step, line_cells, movement, worst_rows
-from ...tables.text.on_focus import NO_VALUE
 from ..common.heading import sentences
 from ..common.plotting import plain_tooltip
 from ..common.text_tables import captioned
@@ -20,7 +19,6 @@ from .value_table import VALUE, ValueTable
 
 N_AHEAD = 30
 _KINDS = {ReadAs.CATEGORIES: "Classes", ReadAs.NUMBERS: "Numbers"}
-_PASSING = (*NO_VALUE, "skip", PASSED_OVER)
 
 
 class RowsTab(QSplitter):
@@ -73,8 +71,8 @@ class RowsTab(QSplitter):
         """What was `typed` may be ahead of the analysis. The last picture stays until the next."""
         focus = analysis.choice.focus if analysis.choice else None
         if analysis.data is not self._analysis.data or _name(analysis) != _name(self._analysis):
+            self.table.leave()
             self.lines = []
-            self.table.reset()
             self.told_plot.show_analysis(NO_DATA)
             self.starting.setVisible(not focus)
         self._analysis, self._typed = analysis, typed
@@ -96,8 +94,8 @@ class RowsTab(QSplitter):
         self._list()
 
     def set_filter(self, text: str) -> None:
+        self.table.leave()
         self._filter, self.lines = text.strip(), []
-        self.table.reset()
         self._list()
 
     def _list(self) -> None:
@@ -125,14 +123,13 @@ class RowsTab(QSplitter):
             self.table.go_to(next(iter(self.table.to_copy), 0))
 
     def _type(self, lines: Sequence[int], text: str) -> None:
-        """No text takes a value back. A word for "no value" passes over, unless it is a class."""
+        """No text takes a value back."""
         name, text, keys = _name(self._analysis), text.strip(), self._analysis.columns.row_keys
         chosen = [self.lines[line] for line in lines]
         typed = [own for own in self._typed if own not in [line.typed for line in chosen]]
-        is_passing = text.casefold() in _PASSING and not {text, "+"} & {*self.table.picker.choices}
         for row, before in chosen if text else ():
             key = before.row if before else keys.key(row or 0)
-            typed.append(Typed(name, key, "" if is_passing or text == PASSED_OVER else text))
+            typed.append(Typed(name, key, "" if text == PASSED_OVER else text))
         if tuple(typed) != self._typed:
             self._undone.setdefault(name, []).append(self._typed)
             self._take(tuple(typed))

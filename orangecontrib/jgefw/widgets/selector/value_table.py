@@ -62,6 +62,12 @@ class ValueTable(TextTable):
         self.setCurrentIndex(self.items.index(min(row, len(self.cells) - 1), VALUE))
         self.scrollTo(self.items.index(self.currentIndex().row(), 0), TextTable.PositionAtCenter)
 
+    def leave(self) -> None:
+        """The rows are about to change, so a value that is half typed is dropped."""
+        if editor := self.indexWidget(self.currentIndex()):
+            self.closeEditor(editor, QStyledItemDelegate.RevertModelCache)
+        self.reset()
+
     def copied_cells(self, rows: Sequence[int]) -> Iterable[Sequence[str]]:
         """Unless several are selected, the rows to check."""
         return super().copied_cells(rows if len(rows) > 1 else self.to_copy)
