@@ -12,6 +12,7 @@ from sklearn.model_selection import cross_val_score
 
 from benchmarks.planted import cell_counts, clusters
 from orangecontrib.jgefw.evaluation.splits import predicted_squares
+from orangecontrib.jgefw.evaluation.told import Told
 from orangecontrib.jgefw.linalg.ridge import ridge_slopes
 from orangecontrib.jgefw.ranking.steering import Mark
 from orangecontrib.jgefw.tables.recipe import FROZEN, Recipe
@@ -345,3 +346,9 @@ def test_a_series_is_held_out_in_stretches():
         figures.append(analyze(data, replace(ON_KIND, count=15)).figure)
     assert all(figure.may_be_chance for figure in figures)
     assert np.median([figure.value for figure in figures]) < 0.25
+
+
+def test_a_row_that_is_told_wrong_in_one_of_two_tries_is_shown_as_wrong():
+    truth = np.array([0, 1, 0, 1])
+    once = Told(np.array([7, 3, 7, 3]), truth, np.array([0, 1, 1, 1]), np.arange(2)).once
+    assert ([*once.rows], [*once.guess], [*once.worst]) == ([3, 7], [1, 1], [7])

@@ -69,8 +69,10 @@ class Told:
 
     @cached_property
     def once(self) -> "Told":
-        """Each row as it was first held out, in the order of the table."""
-        rows, firsts = np.unique(self.rows, return_index=True)
+        """Each row as it was first held out, or first told wrong. They are in the table's order."""
+        order = np.argsort(self.guess == self.truth, kind="stable")
+        rows, firsts = np.unique(self.rows[order], return_index=True)
+        firsts = order[firsts]
         return replace(self, rows=rows, truth=self.truth[firsts], guess=self.guess[firsts])
 
     def without(self, row: int) -> "Told":

@@ -13,6 +13,7 @@ from .given import as_class, unscored_column
 from .recoding import categories
 from .row_keys import as_number
 from .schema import Column, Role
+from .wording import naturally_sorted
 
 _NO_VALUE = "-", "--", "?", "skip"
 
@@ -82,10 +83,9 @@ def _widened(column: Column, texts: list[str], is_open: bool) -> Column:
     are_numbers = np.isfinite([as_number(own, text) for text in texts]).all()
     if not recoding.is_categorical and (are_numbers or not is_open):
         return replace(column, variable=ContinuousVariable(own.name) if own.compute_value else own)
-    classes = {as_class(label): label for label in column.classes.values()}
-    for text in texts:
-        classes.setdefault(as_class(text), text)
-    labels = tuple(classes.values())
+    old = {as_class(label): label for label in column.classes.values()}
+    new = {as_class(text): text for text in texts[::-1] if as_class(text) not in old}
+    labels = *old.values(), *naturally_sorted(new.values())
     if getattr(own, "values", None) != labels:
         own = DiscreteVariable(own.name, labels)
     return Column(own, replace(categories(labels), missing=recoding.missing), Role.IN_FOCUS)

@@ -88,7 +88,7 @@ def worst_rows(analysis: Analysis) -> str:
         items.append(f"{name or f'row {row + 1}'} is {truth}, predicted as {guess}")
     if len(told.classes) and len(told.worst) > len(items):
         items.append(f"and {len(told.worst) - len(items):,} more")
-    return f"{'Told wrong' if len(told.classes) else 'Worst'}: {'; '.join(items)}."
+    return f"{'Told wrong at least once' if len(told.classes) else 'Worst'}: {'; '.join(items)}."
 
 
 def with_step(steps: Sequence[Step], analysis: Analysis) -> list[Step]:
