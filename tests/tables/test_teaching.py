@@ -178,3 +178,10 @@ def test_noise_that_is_kept_for_lack_of_others_has_no_stability():
     X = np.c_[related(rng, 200, 3), rng.normal(size=(200, 2))]
     analysis = learned(X, X[:, 0] + X[:, 3], 200, count=5)
     assert analysis.stability[[0, 3]].tolist() == [1, 1] and np.isnan(analysis.stability[4])
+
+
+@pytest.mark.parametrize(("n_known", "is_said"), [(12, False), (200, True)])
+def test_that_any_choice_is_always_right_takes_many_known_rows_to_say(n_known, is_said):
+    kind = np.arange(200) % 2
+    X = np.random.default_rng(0).normal(size=(200, 20)) + 6 * kind[:, None]
+    assert ("Most choices" in headline(learned(X, kind, n_known, "ab", count=4))) == is_said

@@ -11,6 +11,8 @@ from .themes import scales_line
 
 # Ten random choices do not tell a smaller difference.
 AS_WELL = 0.03
+# With a wider range, the figure of the random choices is too unsure to compare with.
+_NARROW = 0.1
 
 
 def headline(analysis: Analysis) -> str:
@@ -44,9 +46,9 @@ def figure_line(analysis: Analysis) -> str:
             f"The usual error is {amount(analysis.focused.column, figure.told.error)}."
         )
     is_a_choice = count < len(analysis.columns.used) and not figure.may_be_chance
-    at_best = figure.likely[1] if figure.likely else figure.value
+    at_worst, at_best = figure.likely or (figure.value, figure.value)
     is_behind = at_best < figure.at_random - AS_WELL
-    if is_a_choice and at_best <= figure.at_random + AS_WELL:
+    if is_a_choice and at_best - at_worst <= _NARROW and at_best <= figure.at_random + AS_WELL:
         sentences.append(
             f"Most choices of {as_many} would do {'better' if is_behind else 'as well'}."
         )
