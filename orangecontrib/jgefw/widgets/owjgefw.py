@@ -170,7 +170,7 @@ class OWJGEFW(Window):
         results.rows.typed.connect(self._on_typed)
         results.rows.started.connect(self._on_started)
         results.rows.kind_chosen.connect(
-            lambda kind: self._change(**self._as_kind(self._labeled, kind))
+            lambda kind: self._change(**self._as_kind(self.analysis.focus_name, kind))
         )
         results.positions.width_edited.connect(self._on_width_edited)
         self.mainArea.layout().addWidget(results)
@@ -251,16 +251,10 @@ class OWJGEFW(Window):
             names = [target.name for target in self.analysis.data.domain.class_vars[:1]]
         self._change(aim=aim, focus_on=tuple(names) if aim == FOCUS else ())
 
-    @property
-    def _labeled(self) -> str:
-        """The column that the Rows tab shows, which may lag behind the one that was asked for."""
-        focus = self.analysis.choice.focus if self.analysis.choice else None
-        return focus.column.name if focus else ""
-
     def _on_typed(self, typed: tuple[Typed, ...]) -> None:
-        self._change(
-            typed=(*(own for own in self.asked.typed if own.column != self._labeled), *typed)
-        )
+        """For the column that the Rows tab shows, which may lag behind the one asked for."""
+        others = (own for own in self.asked.typed if own.column != self.analysis.focus_name)
+        self._change(typed=(*others, *typed))
 
     def _on_started(self, name: str, kind: str) -> None:
         """A column that exists is focused on as it is."""
@@ -277,9 +271,9 @@ class OWJGEFW(Window):
 
     def _steps(self) -> list[Step]:
         """Another set of features is another table, and begins anew."""
-        if not self._labeled:
+        if not (name := self.analysis.focus_name):
             return []
-        key = f"{self._columns_checksum()} {measure(self.analysis).label} {self._labeled}"
+        key = f"{self._columns_checksum()} {measure(self.analysis).label} {name}"
         steps = with_step([Step._make(own) for own in self.steps.get(key, ())], self.analysis)
         if steps:
             self.steps = self.steps | {key: [[*own] for own in steps]}

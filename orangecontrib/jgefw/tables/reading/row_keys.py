@@ -163,9 +163,8 @@ def as_number(variable: Variable, text: str) -> float:
     """NaN if it is none. A date may be given as one, or as Orange's seconds."""
     if variable.is_time:
         with suppress(ValueError):
-            return copy(variable).parse(
-                text
-            )  # parsing would change how the table's dates are shown
+            # Parsing would change how the table's own dates are shown.
+            return copy(variable).parse(text)
     return read_cell(text)[1]
 
 

@@ -78,6 +78,11 @@ class Analysis:
         return self.choice.focus if self.is_ranked and self.steered.steering.focus else None
 
     @property
+    def focus_name(self) -> str:
+        """Of the column in focus, however few rows are known. It is empty if there is none."""
+        return self.choice.focus.column.name if self.choice and self.choice.focus else ""
+
+    @property
     def status(self) -> np.ndarray:
         """Of each used feature."""
         return self.fit.screening.status[: len(self.columns.used)]

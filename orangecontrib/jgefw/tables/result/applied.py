@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from Orange.data import Table
-from scipy.linalg import norm
 
 from ...explanation.reliability import Scale
+from ...linalg.arrays import rms
 from ...progress import SILENT, Reporter
 from ..any_table import with_metas
 from ..reading.findings import PROBABLE
@@ -47,9 +47,7 @@ class Validation:
             return replace(found, share=float(shares.mean()))
         if column.classes or not len(truth):
             return found
-        error, spread = (
-            norm(own) / np.sqrt(len(own)) for own in (told - truth, truth - truth.mean())
-        )
+        error, spread = rms(told - truth), rms(truth - truth.mean())
         share = 1 - min(error / spread, 1) ** 2 if np.ptp(truth) else np.nan
         return replace(found, share=float(share), error=float(error))
 

@@ -125,7 +125,7 @@ class ResultsView(QWidget):
         """The tab opens by itself when there is nothing to see until rows are labeled."""
         analysis, was_waiting = state.analysis, self._is_waiting
         focus = analysis.choice.focus if analysis.choice else None
-        typed = tuple(own for own in asked.typed if focus and own.column == focus.column.name)
+        typed = tuple(own for own in asked.typed if own.column == analysis.focus_name)
         self.rows.show_analysis(analysis, typed, steps, running)
         is_wanted = state.has_data and (asked.aim == FOCUS or bool(asked.focus_on))
         self._offer(self.rows, is_wanted and not analysis.refusal)

@@ -58,9 +58,8 @@ class RowsTab(QSplitter):
         left, self.plots = captioned(self.table, self.hint), gui.vBox(None, spacing=2)
         left.layout().insertWidget(0, self.starting)
         left.layout().addWidget(self.buttons)
-        self.steps_page = captioned(self.steps_plot, self.movement)
         self.plots.layout().addWidget(captioned(self.told_plot, self.worst), stretch=3)
-        self.plots.layout().addWidget(self.steps_page, stretch=2)
+        self.plots.layout().addWidget(captioned(self.steps_plot, self.movement), stretch=2)
         self.addWidget(left)
         self.addWidget(self.plots)
         self.setSizes([520, 400])
@@ -70,7 +69,10 @@ class RowsTab(QSplitter):
     ) -> None:
         """What was `typed` may be ahead of the analysis. The last picture stays until the next."""
         focus = analysis.choice.focus if analysis.choice else None
-        if analysis.data is not self._analysis.data or _name(analysis) != _name(self._analysis):
+        if (
+            analysis.data is not self._analysis.data
+            or analysis.focus_name != self._analysis.focus_name
+        ):
             self.table.leave()
             self.lines = []
             self.told_plot.show_analysis(NO_DATA)
@@ -90,7 +92,7 @@ class RowsTab(QSplitter):
         if focus:
             self.table.picker.choices = [*focus.column.classes.values()]
             self.kind.setCurrentIndex(int(not focus.column.recoding.is_categorical))
-            self.undo_button.setEnabled(bool(typed or self._undone.get(_name(analysis))))
+            self.undo_button.setEnabled(bool(typed or self._undone.get(analysis.focus_name)))
         self._list()
 
     def set_filter(self, text: str) -> None:
@@ -99,7 +101,7 @@ class RowsTab(QSplitter):
         self._list()
 
     def _list(self) -> None:
-        if not _name(self._analysis):
+        if not self._analysis.focus_name:
             self.table.set_cells([], [])
             return
         focus, keys = self._analysis.choice.focus, self._analysis.columns.row_keys
@@ -124,7 +126,7 @@ class RowsTab(QSplitter):
 
     def _type(self, lines: Sequence[int], text: str) -> None:
         """No text takes a value back."""
-        name, text, keys = _name(self._analysis), text.strip(), self._analysis.columns.row_keys
+        name, text, keys = self._analysis.focus_name, text.strip(), self._analysis.columns.row_keys
         chosen = [self.lines[line] for line in lines]
         typed = [own for own in self._typed if own not in [line.typed for line in chosen]]
         for row, before in chosen if text else ():
@@ -148,7 +150,7 @@ class RowsTab(QSplitter):
 
     def _undo(self) -> None:
         """After a restart, the values go in the reverse of their order."""
-        before, earlier = self._typed, self._undone.get(_name(self._analysis))
+        before, earlier = self._typed, self._undone.get(self._analysis.focus_name)
         if before or earlier:
             self._take(earlier.pop() if earlier else before[:-1])
             changed = {
@@ -167,10 +169,6 @@ class RowsTab(QSplitter):
             self.starting.hide()
             self.table.setFocus()
             self.started.emit(name, self.new_kind.currentData())
-
-
-def _name(analysis: Analysis) -> str:
-    return analysis.choice.focus.column.name if analysis.choice and analysis.choice.focus else ""
 
 
 def _kinds() -> QComboBox:
