@@ -247,6 +247,11 @@ class TestLabels(RowsCase):
         self.tab.kind.activated.emit(0)
         self.assertEqual(self.output("model").target.values, ("1", "2", "3"))
 
+    def test_nothing_is_asked_for_when_every_row_is_known(self):
+        self.focus(DiscreteVariable("kind", "abc"), np.arange(90) // 30)
+        said = self.tab.hint.text(), self.tab.movement.text()
+        self.assertEqual(said, ("No row is left to find out.", ""))
+
     def test_words_for_passing_over_are_named(self):
         self.focus(DiscreteVariable("kind", ["oak", "skip", "-"]), np.arange(90) // 30)
         self.assertIn('"skip" and "-" may mean unknown', self.told("Warning"))

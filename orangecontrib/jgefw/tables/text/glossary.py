@@ -39,6 +39,7 @@ PROFILE = (
     "describes, in italics, had no part in forming the groups."
 )
 TYPING = "Find out the first empty rows. Type each value and press Enter, or type ? to pass over."
+NONE_TO_CHECK = "No row is left to find out."
 PASSING = "The selected rows cannot be found out. Others like them will be asked for."
 COPYING = "Copy the rows to check, or several that are selected, for a spreadsheet or a lab."
 STARTING = "Start a column that the table does not have. Its values are saved with the workflow."

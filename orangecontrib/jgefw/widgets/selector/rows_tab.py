@@ -85,10 +85,12 @@ class RowsTab(QSplitter):
         self.worst.setText(worst_rows(shown))
         self.steps_plot.show_steps(steps, measure(shown).label if shown.focused else "")
         self.steps_plot.setVisible(len(steps) > 1)
-        self.movement.setText(movement(steps))
+        is_done = bool(focus and not len(focus.to_check))
+        self.movement.setText("" if is_done and len(steps) < 2 else movement(steps))
         self.plots.layout().setStretch(1, 2 if len(steps) > 1 else 0)
         self.buttons.setVisible(bool(focus))
-        self.hint.setText(glossary.TYPING if focus else glossary.STARTING)
+        hint = glossary.NONE_TO_CHECK if is_done else glossary.TYPING
+        self.hint.setText(hint if focus else glossary.STARTING)
         if focus:
             self.table.picker.choices = [*focus.column.classes.values()]
             self.kind.setCurrentIndex(int(not focus.column.recoding.is_categorical))
