@@ -29,6 +29,8 @@ MOST_ROWS = 0.75
 
 # The share of the columns that are called related which may be noise after all.
 FALSE_DISCOVERY_RATE = 0.01
+# Curves are seldom what relates real columns, so they get one part in so many of the false alarms.
+CURVES_PART = 10
 # With fewer independent rows, no test tells a relation from chance.
 MIN_INDEPENDENT_ROWS = 16
 # A column that is unusual in fewer rows than this coincides with others by accident.
@@ -114,6 +116,17 @@ SAME_THEME = 0.75
 
 # In standard errors: how much emptier it is between two clear groups than within the smaller.
 VALLEY_BETWEEN_GROUPS = 2.5
+# Between slices of a cloud that is evenly filled, the same is seldom more than this.
+SHALLOW_VALLEY = 1
+# The graph decides the groups if the related features are no more, or vary in no more directions.
+FEW_DIRECTIONS = 4
+# There a row's neighbors are this share of the root of the rows, within these limits.
+SHAPE_NEIGHBORS = 0.7, 6, 24
+# A link passes no other row, so its log density is this much lower than if so long a way held all
+# of a row's neighbors.
+GAP_DEPTH = 1.0
+# A piece of the graph is a few stray rows if it has under this share of the mean size.
+SPLINTER = 0.2
 # Any number of cuts suits a long or curved cloud, so more groups than this must be clear.
 MAX_LOOSE_GROUPS = 8
 # Over the root of the rows: by this share of the variance, that many centers seldom describe one

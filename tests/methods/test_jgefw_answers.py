@@ -138,9 +138,10 @@ def test_categories_that_agree_perfectly_are_structure(n_values):
 
 
 def test_the_columns_of_a_small_distant_group_are_found():
-    X = np.random.default_rng(0).standard_normal((500, 12))
-    X[:15, 8:] += 8
-    assert list(np.flatnonzero(JGEFW().fit(X).status_ == "related")) == [8, 9, 10, 11]
+    tables = np.random.default_rng(0).standard_normal((20, 500, 12))
+    tables[:, :15, 8:] += 8
+    related = np.array([JGEFW().fit(X).status_ == "related" for X in tables])
+    assert related[:, 8:].all() and related[:, :8].sum() <= 2
 
 
 def test_wild_values_do_not_decide_the_ranking():

@@ -30,9 +30,9 @@ def judged(X, categorical=(), **options):
 
 
 def assert_unrelated(make, categorical=(), **options):
-    tables = (make(np.random.default_rng(seed)) for seed in range(8))
+    tables = (make(np.random.default_rng(seed)) for seed in range(16))
     related, p_values = np.transpose([judged(X, categorical, **options) for X in tables])
-    assert related.sum() <= 1 and (p_values <= 0.05).sum() <= 2 and p_values.mean() > 0.25
+    assert related.sum() <= 2 and (p_values <= 0.05).sum() <= 4 and p_values.mean() > 0.25
 
 
 def bands(values, count):

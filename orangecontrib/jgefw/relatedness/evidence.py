@@ -1,35 +1,39 @@
 """The part of a table that may count as evidence, for the screen and the verdict alike."""
 
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
+from scipy import sparse
 from scipy.optimize import brentq
 
 from ..linalg.centered import Centered, orthonormal
 from ..preparation.encoding import Encoded
 from ..preparation.prepared import Prepared
 from ..preparation.scaling import cells_of
-from ..tuning import MIN_SUPPORT, NEARLY_EXACT
+from ..tuning import MIN_SUPPORT
 from .relations import Kind, Relation
 
 _ALWAYS_ROWS = 2500
 _MAX_CELLS = 5_000_000
 # In a short table, being unusual in one of so many rows will do.
 _ROWS_PER_SUPPORT = 25
+_ROWS_PER_STRATUM = 12
 
 
 @dataclass(frozen=True)
 class Evidence(Encoded):
-    """Columns of length 1. `families` and `closed` have an entry for each variable of the table.
+    """Columns of length 1. `families` and `bent` have an entry for each variable of the table.
 
     Columns of one family are related by construction: a variable's indicators, or the dummies of
-    one question. Those that are `closed` are parts of a fixed total.
+    one question. Those that are `bent` form curves by construction, as the parts of a fixed total
+    do, and ticks once they are adjusted.
     """
 
     _: KW_ONLY
     families: np.ndarray
-    closed: np.ndarray
+    bent: np.ndarray
 
     @property
     def family(self) -> np.ndarray:
@@ -42,27 +46,42 @@ class Evidence(Encoded):
         lengths = np.sqrt(self.matrix.squares())
         return self.scaled(1 / np.maximum(lengths, 1e-3)).columns(lengths > 1e-3)
 
-    def with_squares(self) -> "Evidence":
-        """Dense, and with each column's square beside it.
+    def first(self, n_rows: int, columns: np.ndarray) -> "Evidence":
+        """Unlike `rows`, it keeps a column that does not vary in them."""
+        some = self.columns(columns)
+        return Encoded.rows(some, np.arange(n_rows)) if n_rows < self.matrix.shape[0] else some
 
-        Squares reveal dependence without a trend, as in a ring, and a small, distant group.
+    @cached_property
+    def strata(self) -> tuple[np.ndarray, sparse.csr_array]:
+        """Each row's stratum, and orthonormal columns for every stratum's own level and slope.
+
+        Adjusting is linear, and leaves a nuisance's curves and interactions in all columns alike.
+        So the rows are halved along their nuisance until they are few, or equal as in one batch.
         """
-        cells, gaps = self.matrix.dense(), self.gaps
-        squares = cells**2
-        if gaps is not None:
-            means = squares.sum(axis=0) / np.maximum((~gaps).sum(axis=0), 1)
-            np.copyto(squares, means, where=gaps)
-        squares = Centered.of(squares, self.matrix.basis).values
-        squares -= cells * np.einsum("ij,ij->j", squares, cells)
-        # The square of a two-valued column is only that column again, and a fixed total ties the
-        # squares of its parts as it ties the parts.
-        lengths = np.linalg.norm(squares, axis=0)
-        curved = np.flatnonzero(
-            (lengths**2 * len(cells) > NEARLY_EXACT) & ~self.closed[self.variable]
-        )
-        source = np.r_[np.arange(cells.shape[1]), curved]
-        matrix = Centered.of(np.c_[cells, squares[:, curved] / lengths[curved]], self.matrix.basis)
-        return replace(self.columns(source), matrix=matrix)
+        basis, n = self.matrix.basis, self.matrix.shape[0]
+        strata, slopes, pending = np.zeros(n, dtype=int), np.zeros(n), [np.arange(n)]
+        while pending:
+            rows = pending.pop()
+            centered = basis[rows] - basis[rows].mean(axis=0, dtype=float)
+            if abs(centered).max() < 1e-5 * abs(basis).max():
+                continue
+            along = centered @ centered[(centered**2).sum(axis=1).argmax()]
+            if len(rows) > _ROWS_PER_STRATUM:
+                strata[rows[along > 0]] = strata.max() + 1
+                pending += [rows[along > 0], rows[along <= 0]]
+            else:
+                slopes[rows] = along / np.linalg.norm(along)
+        entries = np.r_[np.bincount(strata)[strata] ** -0.5, slopes].astype(basis.dtype)
+        places = np.tile(np.arange(n), 2), np.r_[2 * strata, 2 * strata + 1]
+        return strata, sparse.csr_array((entries, places))
+
+    def detrended(self, columns: np.ndarray) -> np.ndarray:
+        """Centered columns, one in each row, less what any nuisance does to them."""
+        basis, trends = self.matrix.basis, self.strata[1]
+        if basis.shape[1] == 1:
+            return columns
+        columns = columns - columns @ basis @ basis.T
+        return columns - columns @ trends @ trends.T
 
 
 def gather_evidence(
@@ -78,7 +97,8 @@ def gather_evidence(
             family[list(relation.sources)] = relation.variable
         elif relation.kind is Kind.REST and prepared.closure is None:
             closures.append(_spreads(prepared, [relation.variable, *relation.sources]))
-    matrix, closed = unit.matrix, np.zeros(prepared.n_variables, dtype=bool)
+    matrix, bent = unit.matrix, np.full(prepared.n_variables, prepared.closure is not None)
+    bent[unit.variable] |= unit.indicator & prepared.adjusted.any()
     if prepared.log_totals is not None:
         centered = (prepared.log_totals - prepared.log_totals.mean())[:, None]
         basis = orthonormal(np.c_[matrix.basis, centered ** [1, 2] / np.sqrt(n)])
@@ -87,11 +107,11 @@ def gather_evidence(
         closures.append(prepared.closure)
     if closures:
         matrix = _without_closure(matrix, np.array(closures), rng)
-        closed[unit.variable] = np.any(closures, axis=0)
+        bent[unit.variable] |= np.any(closures, axis=0)
 
     fields = unit.variable, unit.support, unit.indicator, unit.gaps
     usable = is_common(unit.support, n_taken) & ~np.isin(unit.variable, derived(relations))
-    evidence = Evidence(matrix, *fields, families=family, closed=closed).columns(usable)
+    evidence = Evidence(matrix, *fields, families=family, bent=bent).columns(usable)
     if n_taken < n:
         return evidence.rows(np.arange(n_taken))
     is_unit = len(unit.starts) == d and matrix is unit.matrix

@@ -8,7 +8,8 @@ from scipy.stats import false_discovery_control
 
 from ..preparation.prepared import Prepared
 from ..progress import SILENT, Reporter
-from ..tuning import FALSE_DISCOVERY_RATE, MIN_INDEPENDENT_ROWS
+from ..tuning import CURVES_PART, FALSE_DISCOVERY_RATE, MIN_INDEPENDENT_ROWS
+from .curves import curve_test, heap_test
 from .dependence import many_links_test, one_link_test
 from .evidence import Evidence, derived, gather_evidence, is_common
 from .relations import Kind, Relation, find_relations
@@ -75,6 +76,10 @@ def screen(
         relations = find_relations(prepared, report.part(0, 0.1))
     evidence = gather_evidence(prepared, relations, rng)
     tested, related = _test(evidence, report.part(0.1, 1))
+    # Among related columns, one with heaps of its own is too often an artifact.
+    if by_heaps := not related.any():
+        p_heaps = false_discovery_control(heap_test(evidence)) if len(tested) else np.empty(0)
+        related = np.isin(tested, evidence.variable[p_heaps <= FALSE_DISCOVERY_RATE])
     status[unit.variable] = Status.RARE
     # Too seldom unusual in the rows that were tested, these follow the rest of the table.
     common = unit.variable[is_common(unit.support, n)]
@@ -84,7 +89,8 @@ def screen(
         if relation.kind is not Kind.CHOICE:
             status[relation.variable] = status[list(relation.sources)].max()
 
-    lowest = min(np.sort(status)[-2], Status.UNTESTED)
+    # It takes two to be related, but one can have heaps.
+    lowest = min(np.sort(status)[-1 if by_heaps and related.any() else -2], Status.UNTESTED)
     candidates = status >= max(lowest, Status.RARE)
     fitted = candidates.copy()
     fitted[derived(relations)] = False
@@ -134,16 +140,13 @@ def _pair_p_values(
     report: Reporter,
 ) -> np.ndarray:
     """Pairs cost d squared, so only the likeliest columns are paired, and only if in doubt."""
-    d = len(p_many)
+    d, in_doubt = len(p_many), doubtful[np.searchsorted(tested, evidence.variable)]
+    chosen = np.sort(np.lexsort((p_many, ~in_doubt))[:_MAX_PAIRED])
+    paired = evidence if len(chosen) == d else evidence.columns(chosen)
+    p_paired = one_link_test(paired.matrix.densified(), paired.family, in_doubt[chosen], report)
+    p_paired *= np.maximum(d - np.bincount(paired.family)[paired.family], 1)
     if 2 * d <= _MAX_PAIRED:
-        paired = evidence.with_squares()
-        d = len(paired.variable)
-    else:
-        in_doubt = doubtful[np.searchsorted(tested, evidence.variable)]
-        paired = evidence.columns(np.sort(np.lexsort((p_many, ~in_doubt))[:_MAX_PAIRED]))
-    owner = np.searchsorted(tested, paired.variable)
-    p_paired = one_link_test(paired.matrix.densified(), paired.family, doubtful[owner], report)
-    n_partners = d - np.bincount(paired.family)[paired.family]
-    p = np.ones(len(tested))
-    np.minimum.at(p, owner, p_paired * np.maximum(n_partners, 1) * np.bincount(owner)[owner])
+        p_paired = 2 * np.minimum(p_paired, CURVES_PART * curve_test(evidence, in_doubt))
+    owner, p = np.searchsorted(tested, paired.variable), np.ones(len(tested))
+    np.minimum.at(p, owner, p_paired * np.bincount(owner)[owner])
     return p

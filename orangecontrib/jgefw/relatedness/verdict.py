@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
-from scipy import sparse
 
 from ..progress import Reporter
+from ..tuning import CURVES_PART
+from .curves import curve_test, heap_test
 from .evidence import Evidence
 
 # Limits of time. A glance at a few columns and rows is enough for most tables.
@@ -16,7 +17,6 @@ _MAX_COLUMNS = 10_000
 _MAX_COMPARED = 200
 _ROWS = (300, 3000)
 _CELLS = 200_000
-_ROWS_PER_STRATUM = 12
 _SHUFFLED_UP_TO = 50_000
 # No shuffle comes near this many standard deviations, so a glance raises no false alarms.
 _OVERWHELMING = 12
@@ -25,7 +25,10 @@ _OVERWHELMING = 12
 def relatedness_p_value(
     evidence: Evidence, n_permutations: int, rng: np.random.Generator, report: Reporter
 ) -> float:
-    """The chance that shuffling each variable separately leaves them looking as related."""
+    """The chance that shuffling each variable separately leaves them looking as related.
+
+    Or, if that is far smaller, the chance of such a curve or such heaps.
+    """
     n, d = evidence.matrix.shape
     for n_columns, n_rows in _PILOTS:
         if d <= n_columns and n <= n_rows:
@@ -36,12 +39,14 @@ def relatedness_p_value(
             return 1 / (1 + n_permutations)
     d = min(d, _MAX_COLUMNS)
     sample = _sample(evidence, d, int(np.clip(_CELLS // max(d, 1), *_ROWS)), rng)
-    if 2 * d <= _MAX_COMPARED:
-        sample = sample.with_squares()
     table = _statistics(sample, n_permutations, rng, report)
     # Treating the real table as one more shuffle keeps the test exact for the best of three.
     extremeness = ((table - table.mean(axis=0)) / (table.std(axis=0) + 1e-12)).max(axis=1)
-    return float(np.mean(extremeness >= extremeness[0] - 1e-4))
+    p, least = float(np.mean(extremeness >= extremeness[0] - 1e-4)), 1 / (1 + n_permutations)
+    if p > least and d:
+        shaped = np.minimum(curve_test(evidence), 2 * heap_test(evidence)).min(initial=1)
+        p = min(p, max(CURVES_PART * len(evidence.variable) * float(shaped), least))
+    return p
 
 
 def _sample(evidence: Evidence, n_columns: int, n_rows: int, rng: np.random.Generator) -> Evidence:
@@ -61,47 +66,19 @@ def _statistics(
     family = np.unique(evidence.family, return_inverse=True)[1]
     if family.max(initial=0) == 0:
         return np.zeros((1 + n_permutations, 3))
-    columns, basis = evidence.matrix.dense().T, evidence.matrix.basis
-    strata, trends = _strata(basis)
 
     def detrended(columns: np.ndarray) -> np.ndarray:
-        if basis.shape[1] == 1:
+        if (left := evidence.detrended(columns)) is columns:
             return columns
-        columns = columns - columns @ basis @ basis.T
-        columns -= columns @ trends @ trends.T
-        return columns / np.maximum(np.linalg.norm(columns, axis=1, keepdims=True), 1e-6)
+        return left / np.maximum(np.linalg.norm(left, axis=1, keepdims=True), 1e-6)
 
-    columns = detrended(columns)
+    columns = detrended(evidence.matrix.dense().T)
     rows = [_measures(columns, family)]
-    shuffles = _shuffles(columns, family, evidence.gaps, strata, rng)
+    shuffles = _shuffles(columns, family, evidence.gaps, evidence.strata[0], rng)
     for done, shuffled in enumerate(islice(shuffles, n_permutations)):
         report(done / n_permutations)
         rows.append(_measures(detrended(shuffled), family))
     return np.array(rows)
-
-
-def _strata(basis: np.ndarray) -> tuple[np.ndarray, sparse.csr_array]:
-    """Each row's stratum, and orthonormal columns for every stratum's own level and slope.
-
-    Adjusting is linear, and leaves a nuisance's curves and interactions in all columns alike. So
-    the rows are halved along their nuisance until they are few, or equal as in one batch.
-    """
-    n = len(basis)
-    strata, slopes, pending = np.zeros(n, dtype=int), np.zeros(n), [np.arange(n)]
-    while pending:
-        rows = pending.pop()
-        centered = basis[rows] - basis[rows].mean(axis=0, dtype=float)
-        if abs(centered).max() < 1e-5 * abs(basis).max():
-            continue
-        along = centered @ centered[(centered**2).sum(axis=1).argmax()]
-        if len(rows) > _ROWS_PER_STRATUM:
-            strata[rows[along > 0]] = strata.max() + 1
-            pending += [rows[along > 0], rows[along <= 0]]
-        else:
-            slopes[rows] = along / np.linalg.norm(along)
-    entries = np.r_[np.bincount(strata)[strata] ** -0.5, slopes].astype(basis.dtype)
-    places = np.tile(np.arange(n), 2), np.r_[2 * strata, 2 * strata + 1]
-    return strata, sparse.csr_array((entries, places))
 
 
 def _shuffles(
