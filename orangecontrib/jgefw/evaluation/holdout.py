@@ -4,10 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..explanation.neighbors import Neighbors
 from ..methods.fitting import SteeredFit
 from ..progress import SILENT, Reporter
-from ..ranking.steering import Aim
+from ..ranking.steering import AUTO, Aim
 from ..relatedness.screen import Status
+from .grouping import ByNeighbors, teller_of_groups
 from .prediction import FittedModel, Prediction
 from .rechoosing import Rechosen
 from .recovery import MAX_PREDICTORS, Recoverable
@@ -88,7 +90,10 @@ class HeldOutTest:
             elif table and fit.solved:
                 scorer = Regression.of_structure(fit.prepared.unit, fit.solved.target)
         labels = steered.groups.labels[fit.prepared.rows]
-        staying = None if prediction else halves.staying(labels, report.part(0.6, 0.9))
+        staying, asked = None if prediction else np.ones(1), steering.n_groups
+        if labels.any() and not prediction:
+            asked = asked if asked == AUTO else labels.max() + 1
+            staying = halves.staying({asked: labels}, report.part(0.6, 0.9))[asked]
         rankings = Rankings.of(fit.prepared, steered.ordering.order, [own for _, own in resampled])
         test = cls(steered, halves, rankings, staying, rechosen, scorer, *np.empty((3, 0)))
         if scorer is None or not _most_tested(steered):
@@ -110,7 +115,7 @@ class HeldOutTest:
 
         at_random = float(self.scorer.shares(self._random(), counts, report).mean())
 
-        def lowest(scorer: Scorer, n_trials: int | None = None) -> np.ndarray:
+        def lowest(scorer: Scorer | ByNeighbors, n_trials: int | None = None) -> np.ndarray:
             found = (scorer.shares(trials[:n_trials], counts, report)[0] for trials in versions)
             return min(found, key=np.mean)
 
@@ -128,7 +133,7 @@ class HeldOutTest:
         if steered.groups.count < 2 or steered.steering.aim != Aim.STRUCTURE:
             return figure
         n_trials = 2 * (1 + _ENOUGH_ROWS // len(steered.fit.prepared.rows))
-        by_group = lowest(Prediction.of_groups(steered), n_trials)
+        by_group = lowest(teller_of_groups(steered, kept[:count]), n_trials)
         return replace(figure, in_groups=float(by_group[steered.groups.labels].mean()))
 
     def _random(self) -> Trials:
@@ -144,9 +149,13 @@ class HeldOutTest:
         return trials
 
 
-def model_of_groups(steered: SteeredFit, kept: np.ndarray) -> FittedModel | None:
-    """The model that `Figure.in_groups` tests."""
-    return Prediction.of_groups(steered).model(kept[: _most_tested(steered)])
+def model_of_groups(
+    steered: SteeredFit, kept: np.ndarray
+) -> tuple[FittedModel | Neighbors | None, np.ndarray]:
+    """The model that `Figure.in_groups` tests, and for neighbors the variables that they have."""
+    kept = kept[: _most_tested(steered)]
+    teller = teller_of_groups(steered, kept)
+    return teller.model(kept), teller.variables(kept) if isinstance(teller, ByNeighbors) else kept
 
 
 def model_of_focus(

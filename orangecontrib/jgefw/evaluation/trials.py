@@ -1,12 +1,13 @@
 """Trials: some rows are held out, and all that chooses is done again without them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from ..explanation.clustering import anchored, partition
+from ..explanation.clustering import Divider
 from ..methods.fitting import Fit
 from ..preparation.prepared import Prepared
 from ..progress import Reporter
@@ -32,7 +33,7 @@ class _Refit(NamedTuple):
     screening: Screening
     target: np.ndarray
     weights: np.ndarray | None = None
-    positions: np.ndarray | None = None
+    divider: Divider | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,18 +99,23 @@ class Halves:
         goal = goals.aimed(steering.aim, part.unit, screening, target, 1, weights, later)
         return order_by(goal, steering, later, _CONTENDERS).order
 
-    def staying(self, labels: np.ndarray, report: Reporter) -> np.ndarray:
-        """For each group, the share of its rows that stay in it when a half is divided anew."""
-        if (count := labels.max() + 1) == 1:
-            return np.ones(1)
-        stayed, present = np.zeros((2, count))
+    def staying(
+        self, divisions: Mapping[int | str, np.ndarray], report: Reporter
+    ) -> dict[int | str, np.ndarray]:
+        """How well each group is found again, when halves are asked for the same count.
+
+        That is Hennig's measure: of the rows in the group or in its match, the share in both. Under
+        an automatic count a half finds its own, and a group that has merged or split scores low.
+        """
+        overlaps: dict[int | str, list[np.ndarray]] = {count: [] for count in divisions}
         for i, meanwhile in enumerate(report.parts(min(len(self.tests), _DIVIDED_HALVES))):
-            own, both = labels[~self.tests[i]], np.zeros((count, count))
-            if (positions := self._refit(i, meanwhile).positions) is not None:
-                np.add.at(both, (own, partition(positions, count, meanwhile.paused(1))), 1)
-            stayed += both[linear_sum_assignment(both, maximize=True)]
-            present += np.bincount(own, minlength=count)
-        return stayed / np.maximum(present, 1)
+            divider, is_in = self._refit(i, meanwhile).divider, ~self.tests[i]
+            found = divider and divider.divisions([*divisions], meanwhile.paused(1))
+            for count, labels in divisions.items():
+                anew = next(found).labels if found else np.zeros(is_in.sum(), dtype=int)
+                overlaps[count].append(_overlaps(labels[is_in], anew, labels.max() + 1))
+        means = {count: np.ma.masked_invalid(own).mean(axis=0) for count, own in overlaps.items()}
+        return {count: own.filled(0) for count, own in means.items()}
 
     def _refit(self, i: int, report: Reporter, part: Prepared | None = None) -> _Refit:
         if i not in self._refits:
@@ -126,5 +132,17 @@ class Halves:
                 quietly = Reporter(report.paused(1).relay)
                 solved = solve_problem(fitted, part.n_variables, start, settings, quietly)
                 target, weights = solved.target, solved.weights
-            self._refits[i] = _Refit(screening, target, weights, anchored(target, start.layout))
+            divider = Divider.of(part, screening, start.layout, target)
+            self._refits[i] = _Refit(screening, target, weights, divider)
         return self._refits[i]
+
+
+def _overlaps(labels: np.ndarray, anew: np.ndarray, count: int) -> np.ndarray:
+    """NaN for a group that has none of these rows. Without any groups anew, none is found again."""
+    both = np.zeros((count, anew.max() + 1))
+    np.add.at(both, (labels, anew), 1)
+    sizes = both.sum(axis=1)
+    shared = both / np.maximum(sizes[:, None] + both.sum(axis=0) - both, 1)
+    found, matched = np.zeros(count), linear_sum_assignment(shared, maximize=True)
+    found[matched[0]] = shared[matched] * anew.any()
+    return np.where(sizes > 0, found, np.nan)

@@ -1,13 +1,15 @@
-"""How many groups the rows' embedding has, and which rows are in them.
+"""How many groups the rows have, and which rows are in them.
 
-k-means offers a partition for each count, and the one with the best silhouette is shown. It must be
-clear, with a valley of density between neighboring groups, unless the rows are lumpier than one
-cloud. Then a few loose groups will do.
+k-means offers a partition of the embedding for each count, and the one with the best silhouette is
+shown. It must be clear, with a valley of density between neighboring groups, unless the rows are
+lumpier than one cloud. Then a few loose groups will do. Where the rows have a `Shape`, its graph
+comes first.
 """
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -17,9 +19,14 @@ from scipy.stats import rankdata
 from ..linalg.centered import Centered
 from ..linalg.kmeans import Partition, partitions, rough_partition, settled
 from ..preparation.encoding import Encoded
+from ..preparation.prepared import Prepared
 from ..progress import SILENT, Reporter
 from ..ranking.layout import Layout, lay_out, on_sphere
-from ..tuning import LUMPY, MAX_LOOSE_GROUPS, VALLEY_BETWEEN_GROUPS
+from ..ranking.steering import AUTO
+from ..relatedness.screen import Screening, Status
+from ..solver.pieces import cut_into
+from ..tuning import LUMPY, MAX_LOOSE_GROUPS, SHALLOW_VALLEY, SPLINTER, VALLEY_BETWEEN_GROUPS
+from .shapes import Shape
 
 # Limits of time.
 _MAX_ROWS, _MAX_CELLS = 2000, 300_000
@@ -27,48 +34,115 @@ _MOST_GROUPS = 50
 _PATIENCE = 3
 
 
-def partition(positions: np.ndarray, count: int, report: Reporter = SILENT) -> np.ndarray:
-    """The rows in `count` groups, or in fewer if too few differ."""
-    *_, found = islice(partitions(positions[:_MAX_ROWS], report), count)
-    return _of_all_rows(positions, found)
+class Division(NamedTuple):
+    labels: np.ndarray
+    by_graph: bool = False
 
 
-def natural_partition(
-    target: np.ndarray, layout: Layout, fitted: Encoded, report: Reporter
-) -> np.ndarray:
-    target = anchored(target, layout)
-    embedding, points = target[:_MAX_ROWS], layout.points[:_MAX_ROWS]
-    found: list[Partition] = []
-    silhouettes: list[float] = []
-    # Beside an empty valley, a group of m rows stands out by the root of m standard errors.
-    most = min(len(points) // int(VALLEY_BETWEEN_GROUPS**2), _MOST_GROUPS)
-    for another in islice(partitions(embedding, report), 1, most):
-        found.append(another)
-        silhouettes.append(_silhouette(embedding, another))
-        past_the_best = np.argmax(silhouettes) < len(found) - _PATIENCE
-        if past_the_best and len(another.centers) >= MAX_LOOSE_GROUPS:
-            break
-    beats_one_cloud = None
-    for best in (found[k] for k in np.argsort(silhouettes)[::-1]):
-        is_few = len(best.centers) <= MAX_LOOSE_GROUPS
-        if all(depth > VALLEY_BETWEEN_GROUPS for depth in valleys(points, best.labels)):
-            return _of_all_rows(target, best)
-        if is_few and beats_one_cloud is None:
-            beats_one_cloud = _beats_one_cloud(
-                _normal_score_layout(fitted, layout, np.arange(len(points))), report
-            )
-        if is_few and beats_one_cloud:
-            return _of_all_rows(target, best)
-    return np.zeros(len(target), dtype=int)
+@dataclass(frozen=True, eq=False)
+class Divider:
+    """Divides the prepared rows by their `positions`, or by their `shape`.
 
-
-def anchored(target: np.ndarray, layout: Layout) -> np.ndarray:
-    """Halfway between where its neighbors put a row, and where its own values would.
-
-    By the neighbors alone, a few stray links can drag a row into a group that is far from it.
+    The first rows have `points` in the layout, and their most `telling` columns unless all columns
+    look like noise.
     """
-    directions = layout.patterns / np.maximum(np.linalg.norm(layout.patterns, axis=0), 1e-300)
-    return (target + directions @ (directions.T @ target)) / 2
+
+    positions: np.ndarray
+    points: np.ndarray
+    telling: Encoded | None
+    shape: Shape | None
+
+    @classmethod
+    def of(
+        cls, prepared: Prepared, screening: Screening, layout: Layout, target: np.ndarray
+    ) -> "Divider":
+        # By the neighbors alone, a few stray links can drag a row into a group that is far from it.
+        # So it is put halfway between there, and where its own values would put it.
+        directions = layout.patterns / np.maximum(np.linalg.norm(layout.patterns, axis=0), 1e-300)
+        positions = (target + directions @ (directions.T @ target)) / 2
+        points, shape, telling = layout.points[:_MAX_ROWS], None, None
+        if prepared.encoded is prepared.unit:
+            shape = Shape.of(prepared, screening.fitted, layout)
+        if (screening.status >= Status.UNTESTED).any():
+            best = np.argsort(-(layout.axes**2).sum(axis=1), kind="stable")
+            telling = prepared.unit.of_variables(screening.fitted)
+            telling = telling.columns(np.sort(best[: _MAX_CELLS // len(points)]))
+            telling = telling.rows(np.arange(len(points)))
+        return cls(positions, points, telling, shape)
+
+    def divisions(
+        self, counts: Sequence[int | str], report: Reporter = SILENT
+    ) -> Iterator[Division]:
+        """Each row's group, for each count. There are fewer groups if too few rows differ."""
+        found: list[Partition] = []
+        further = partitions(self.positions[:_MAX_ROWS], report)
+
+        def first(count: int) -> list[Partition]:
+            found.extend(islice(further, max(count - len(found), 0)))
+            return found[:count]
+
+        for count in counts:
+            if count == AUTO:
+                yield self._natural(first, report)
+            else:
+                yield self._into(int(count), first(int(count))[-1], report)
+
+    def valleys(self, labels: np.ndarray) -> list[float]:
+        """For each group, how much emptier it is between that and its neighbors."""
+        depths = [*_valleys(self.points, labels)]
+        if self.shape is None:
+            return depths
+        return np.maximum(depths, self.shape.valleys(labels[self.shape.rows], len(depths))).tolist()
+
+    def _into(self, count: int, best: Partition, report: Reporter) -> Division:
+        """The graph's pieces are taken if none is a splinter, and they part fewer neighbors."""
+        compact, shape = Division(_of_all_rows(self.positions, best)), self.shape
+        if shape is None or not 1 < count < len(shape.rows) / shape.n_neighbors:
+            return compact
+        if shape.peaks.max() + 1 == count:
+            return Division(shape.spread(shape.peaks), by_graph=True)
+        sizes = np.bincount(pieces := cut_into(count, shape.neighborhood, report))
+        is_whole = len(sizes) == count and sizes.min() >= SPLINTER * sizes.mean()
+        parted = [shape.crossing(own).sum() for own in (pieces, compact.labels[shape.rows])]
+        if is_whole and parted[0] < parted[1]:
+            return Division(shape.spread(pieces), by_graph=True)
+        return compact
+
+    def _natural(self, first: Callable[[int], list[Partition]], report: Reporter) -> Division:
+        """k-means must show valleys to overrule the peaks, or to slice an evenly filled cloud."""
+        compact, shape = self._compact(first, report), self.shape
+        if shape and self.telling and (shape.peaks.any() or shape.is_even):
+            valleys = shape.valleys(compact[shape.rows], compact.max() + 1)
+            if compact.max() <= shape.peaks.max() or min(valleys) <= SHALLOW_VALLEY:
+                return Division(shape.spread(shape.peaks), by_graph=True)
+        return Division(compact)
+
+    def _compact(self, first: Callable[[int], list[Partition]], report: Reporter) -> np.ndarray:
+        none, beats_one_cloud = np.zeros(len(self.positions), dtype=int), None
+        if self.telling is None:
+            return none
+        for best in self._best_first(first):
+            is_few = len(best.centers) <= MAX_LOOSE_GROUPS
+            if all(depth > VALLEY_BETWEEN_GROUPS for depth in _valleys(self.points, best.labels)):
+                return _of_all_rows(self.positions, best)
+            if is_few and beats_one_cloud is None:
+                beats_one_cloud = _beats_one_cloud(_normal_score_layout(self.telling), report)
+            if is_few and beats_one_cloud:
+                return _of_all_rows(self.positions, best)
+        return none
+
+    def _best_first(self, first: Callable[[int], list[Partition]]) -> list[Partition]:
+        silhouettes: list[float] = []
+        # Beside an empty valley, a group of m rows stands out by the root of m standard errors.
+        most = min(len(self.points) // int(VALLEY_BETWEEN_GROUPS**2), _MOST_GROUPS)
+        for count in range(2, most + 1):
+            if len(found := first(count)) < count:
+                break
+            silhouettes.append(_silhouette(self.positions[:_MAX_ROWS], found[-1]))
+            past_the_best = np.argmax(silhouettes) < len(silhouettes) - _PATIENCE
+            if past_the_best and count >= MAX_LOOSE_GROUPS:
+                break
+        return [found[k + 1] for k in np.argsort(silhouettes)[::-1]]
 
 
 def _of_all_rows(target: np.ndarray, found: Partition) -> np.ndarray:
@@ -87,7 +161,7 @@ def _silhouette(points: np.ndarray, found: Partition) -> float:
     return np.mean((between - within) / np.maximum(between, within) * (sizes[found.labels] > 1))
 
 
-def valleys(points: np.ndarray, labels: np.ndarray) -> Iterator[float]:
+def _valleys(points: np.ndarray, labels: np.ndarray) -> Iterator[float]:
     """For each group, the shallower of the valleys between it and its two nearest."""
     groups = [points[:_MAX_ROWS][labels[:_MAX_ROWS] == k] for k in range(labels.max() + 1)]
     large = [group for group in groups if len(group) > 1]
@@ -128,10 +202,9 @@ def _beats_one_cloud(points: np.ndarray, report: Reporter) -> bool:
     return shares[0] - shares[1] > LUMPY / np.sqrt(n)
 
 
-def _normal_score_layout(fitted: Encoded, layout: Layout, rows: np.ndarray) -> np.ndarray:
+def _normal_score_layout(columns: Encoded) -> np.ndarray:
     """The rows laid out by the normal scores of their known values, so that skew makes no lumps."""
-    telling = np.argsort(-(layout.axes**2).sum(axis=1), kind="stable")[: _MAX_CELLS // len(rows)]
-    sample = fitted.columns(np.sort(telling)).rows(rows).standardized()
+    sample = columns.standardized()
     gaps = np.zeros(sample.matrix.shape, bool) if sample.gaps is None else sample.gaps
     ranks = rankdata(np.where(gaps, np.inf, sample.matrix.dense()), axis=0)
     scores = ndtri(np.where(gaps, 0.5, ranks / (1 + (~gaps).sum(axis=0))))

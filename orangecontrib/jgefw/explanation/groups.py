@@ -12,9 +12,9 @@ from ..progress import SILENT, Reporter
 from ..ranking.layout import Layout
 from ..ranking.problem import MAX_CLUSTERS, SolvedProblem
 from ..ranking.settings import Settings
-from ..relatedness.screen import Screening, Status
+from ..relatedness.screen import Screening
 from ..stored import Stored
-from .clustering import anchored, natural_partition, partition
+from .clustering import Divider
 
 # A limit of time, for a table that is too long to be fitted whole.
 _MAX_EXAMPLES = 1000
@@ -40,11 +40,12 @@ class Assigner(Stored):
 class Groups:
     """`labels` has the group of every row of the table, from 0, largest first.
 
-    `n_pieces` counts the graph's separate parts.
+    `n_pieces` counts the graph's separate parts. Groups that were found `by_graph` may be curved.
     """
 
     labels: np.ndarray
     n_pieces: int
+    by_graph: bool = False
 
     @classmethod
     def none(cls, n_rows: int, n_pieces: int = 1) -> "Groups":
@@ -61,6 +62,7 @@ def find_groups(
     screening: Screening,
     solved: SolvedProblem,
     settings: Settings,
+    divider: Divider,
     wanted: int | str,
     report: Reporter,
 ) -> Groups:
@@ -71,15 +73,10 @@ def find_groups(
         graph = start.neighborhood.matrix(solved.solution.state.S)
     n_pieces, piece = connected_components(graph, directed=False)
     if wanted == n_pieces:
-        labels = piece
-    elif wanted != "auto":
-        count = min(int(wanted), n - 1, MAX_CLUSTERS)
-        labels = partition(anchored(solved.target, start.layout), count, report.paused())
-    elif (screening.status >= Status.UNTESTED).any():
-        fitted = prepared.unit.of_variables(screening.fitted)
-        labels = natural_partition(solved.target, start.layout, fitted, report.paused())
+        labels, by_graph = piece, divider.shape is not None
     else:
-        labels = np.zeros(n, dtype=int)
+        count = wanted if wanted == "auto" else min(int(wanted), n - 1, MAX_CLUSTERS)
+        labels, by_graph = next(divider.divisions([count], report.paused()))
     if not labels.any():
         return Groups.none(X.shape[0], n_pieces)
 
@@ -94,7 +91,7 @@ def find_groups(
         some = np.union1d(range(min(n, _MAX_EXAMPLES)), np.unique(labels, return_index=True)[1])
         assigned = Assigner(assigner.projection, points[some], labels[some])(X, report.part(0.5, 1))
     sizes = np.bincount(assigned, minlength=labels.max() + 1)
-    return Groups(np.argsort(np.argsort(-sizes, kind="stable"))[assigned], n_pieces)
+    return Groups(np.argsort(np.argsort(-sizes, kind="stable"))[assigned], n_pieces, by_graph)
 
 
 def nearest_rows(

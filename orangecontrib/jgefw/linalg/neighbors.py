@@ -56,3 +56,12 @@ def _smallest(block: np.ndarray, k: int) -> np.ndarray:
     pool = np.full((n_rows, counts.max()), np.inf, block.dtype)
     pool[np.arange(counts.max()) < counts[:, None]] = block.take(within)
     return within[starts[:-1, None] + pool.argsort()[:, :k]] - n * np.arange(n_rows)[:, None]
+
+
+def nearest_known(X: np.ndarray, examples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's nearest example by the cells that the row has, and the squared distance to it."""
+    known, X = ~np.isnan(X), np.nan_to_num(X)
+    nearest, right = np.empty(len(X), dtype=int), np.r_[examples.T**2, -2 * examples.T]
+    for some in gen_batches(len(X), 1 + _DISTANCES_PER_BLOCK // len(examples)) if len(X) else ():
+        nearest[some] = (np.c_[known[some], X[some]] @ right).argmin(axis=1)
+    return nearest, (known * (X - examples[nearest]) ** 2).sum(axis=1)

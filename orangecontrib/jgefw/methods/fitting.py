@@ -4,9 +4,11 @@ Each stage takes values and returns a frozen one.
 """
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
+from ..explanation.clustering import Divider
 from ..explanation.groups import Groups, find_groups, nearest_rows
 from ..explanation.themes import Themes, find_themes
 from ..linalg.arrays import Matrix
@@ -18,7 +20,7 @@ from ..ranking.panel import order_for
 from ..ranking.problem import SolvedProblem, find_start, solve_problem
 from ..ranking.selection import ColumnOrder, order_by
 from ..ranking.settings import Settings
-from ..ranking.steering import UNSTEERED, Steering
+from ..ranking.steering import UNSTEERED, Aim, Steering
 from ..relatedness.screen import Screening, screen
 
 
@@ -46,6 +48,12 @@ class Fit:
     def weights(self) -> np.ndarray:
         d = self.prepared.n_variables
         return self.solved.weights if self.solved else np.full(d, 1 / d)
+
+    @cached_property
+    def divider(self) -> Divider:
+        assert self.solved
+        layout = self.solved.start.layout
+        return Divider.of(self.prepared, self.screening, layout, self.solved.target)
 
     def cases(self, steering: Steering) -> Cases | None:
         """Those of the latest focus are remembered, with all that the teacher made of them."""
@@ -90,7 +98,7 @@ class Fit:
     def group(self, count: int | str, report: Reporter = SILENT) -> Groups:
         if self.solved is None:
             return Groups.none(self.X.shape[0])
-        stages = self.prepared, self.screening, self.solved, self.settings
+        stages = self.prepared, self.screening, self.solved, self.settings, self.divider
         return find_groups(self.X, *stages, count, report)
 
 
@@ -100,9 +108,21 @@ class SteeredFit:
 
     fit: Fit
     steering: Steering
-    ordering: ColumnOrder
+    ranked: ColumnOrder
     themes: Themes
     groups: Groups
+
+    @cached_property
+    def ordering(self) -> ColumnOrder:
+        """A ring needs both of its columns, even if the table has no others."""
+        ranked, steering = self.ranked, self.steering
+        if self.groups.count < 2 or steering.focus or steering.aim != Aim.STRUCTURE:
+            return ranked
+        if (shape := self.fit.divider.shape) is None:
+            return ranked
+        labels = self.groups.labels[self.fit.prepared.rows[shape.rows]]
+        needed = shape.fewest_to_tell(labels, ranked.order[: ranked.n_leading])
+        return replace(ranked, n_suggested=max(ranked.n_suggested, needed))
 
     @classmethod
     def of(cls, fit: Fit, steering: Steering, report: Reporter = SILENT) -> "SteeredFit":
@@ -117,7 +137,7 @@ class SteeredFit:
         """Works out only what changes, and is itself if nothing does."""
         result = self
         if not steering.ranks_like(self.steering):
-            result = replace(result, steering=steering, ordering=self.fit.select(steering, report))
+            result = replace(result, steering=steering, ranked=self.fit.select(steering, report))
         if steering.n_themes != self.steering.n_themes:
             themes = self.fit.themes(steering.n_themes, report)
             result = replace(result, steering=steering, themes=themes)

@@ -105,8 +105,7 @@ def _neighborhood(rows: Matrix, settings: Settings, report: Reporter) -> Neighbo
         k = min(round(np.sqrt(rows.shape[0])), MAX_NEIGHBORS)
     near = find_neighborhood(rows, int(k), report, per_row=settings.denoise)
     if settings.denoise:
-        unit = near.alpha.mean()
-        near = replace(near, distances=near.distances / unit, alpha=near.alpha / unit)
+        near = near.in_units_of_alpha()
     if settings.alpha == "auto":
         return near
     return replace(near, alpha=np.full_like(near.alpha, settings.alpha))

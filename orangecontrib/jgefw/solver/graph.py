@@ -31,6 +31,10 @@ class Neighborhood:
         """The rows on the simplex that minimize (e + extra_cost) . s + alpha ||s||^2."""
         return project_rows(-(self.distances + extra_cost) / (2 * self.alpha[:, None]))
 
+    def in_units_of_alpha(self) -> "Neighborhood":
+        unit = self.alpha.mean()
+        return Neighborhood(self.candidates, self.distances / unit, self.alpha / unit)
+
     @cached_property
     def first_links(self) -> np.ndarray:
         return self.links()

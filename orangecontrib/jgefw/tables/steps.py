@@ -10,7 +10,6 @@ from ..evaluation.assessment import CHECKING, verdict_of
 from ..evaluation.holdout import HeldOutTest
 from ..evaluation.recovery import Recoverable, Recovery
 from ..evaluation.trials import Halves
-from ..explanation.clustering import valleys
 from ..progress import SILENT, Reporter
 from .notices import Unusable
 from .recipe import DEFAULTS, Recipe
@@ -97,7 +96,7 @@ def _explain(analysis: Analysis, report: Reporter) -> Explanation:
     if analysis.choice.focus:
         return Explanation(recovery, notes, labels, (), meta, depths)
     if fit.solved and groups.count > 1 and (rule := analysis.choice.result.groups):
-        depths = (*valleys(fit.solved.start.layout.points, labels[fit.prepared.rows]),)
+        depths = (*fit.divider.valleys(labels[fit.prepared.rows]),)
         told = rule(columns.data)[analysis.matrix.rows]
         labels = np.nan_to_num(told, nan=groups.count).astype(int)
     return Explanation(

@@ -8,17 +8,18 @@ from Orange.data import Table
 
 from ...evaluation.holdout import model_of_focus, model_of_groups
 from ...evaluation.trials import Halves
+from ...explanation.neighbors import Neighbors
 from ...explanation.seen import Seen
 from ...explanation.unusual import Cloud
 from ...linalg.arrays import dense
 from ...progress import Reporter
-from ...ranking.steering import UNSTEERED, Aim
+from ...ranking.steering import Aim
 from ..reading.schema import Schema
 from .analysis import Analysis
 from .choice import Choice
 from .model import as_model
 from .naming import group_names
-from .predictors import Predictor, Rule, Usual, having_seen
+from .predictors import ByExample, Predictor, Rule, Usual, having_seen
 from .rebuilding import MAX_ANSWERS, MAX_REBUILT, Rebuilder
 from .result import Result
 from .short_form import Scales
@@ -85,7 +86,7 @@ def _learn(
     needed = {c.name: c for own in (*result.scores, rule) for c in own.schema}
     inputs = Schema(tuple(needed.values()))
     X = _sample(analysis, [schema.places[name] for name in needed], _MAX_ROWS)
-    share = _SHARE_UNUSUAL
+    share = _SHARE_UNUSUAL / (1 + isinstance(rule, ByExample))
     if analysis.steered.steering.aim == Aim.SUMMARY and len(kept):
         share /= 2
         result = replace(result, rebuilder=_rebuilder(analysis, inputs, X, share))
@@ -95,6 +96,7 @@ def _learn(
 
 def _having_told(predictor: P, data: Table) -> P:
     are_classes = isinstance(predictor, Rule) and predictor.linear.classes is not None
+    are_classes |= isinstance(predictor, ByExample)
     return replace(predictor, told=Seen.of(predictor(data), are_classes))
 
 
@@ -128,12 +130,16 @@ def halves_of(analysis: Analysis) -> Halves:
 
 def _rule_of_groups(
     analysis: Analysis, schema: Schema, kept: np.ndarray, report: Reporter
-) -> Rule | None:
+) -> Rule | ByExample | None:
     """From the kept features. A panel says little of the groups, so the suggested stand in."""
     steered, fitted = analysis.steered, None
     if len(kept) and not analysis.focused:
-        fitted = model_of_groups(steered, kept)
+        fitted, used = model_of_groups(steered, kept)
     if fitted is None:
-        ordering = analysis.fit.select(UNSTEERED, report)
-        fitted = model_of_groups(steered, ordering.order[: max(ordering.n_suggested, 1)])
+        plain = replace(steered.steering, marks={}, aim=Aim.STRUCTURE, focus=None)
+        ordering = steered.steered(plain, report).ordering
+        fitted, used = model_of_groups(steered, ordering.order[: max(ordering.n_suggested, 1)])
+    if isinstance(fitted, Neighbors):
+        X = dense(analysis.fit.prepared.raw[:, used]).astype(float)
+        return ByExample.of(fitted, schema.part(used), X, _SHARE_UNUSUAL / 2)
     return Rule.of(fitted, schema) if fitted else None

@@ -16,6 +16,7 @@ from Orange.preprocess.transformation import Indicator
 from Orange.regression.linear import LinearModel
 from scipy.special import softmax
 
+from ...explanation.neighbors import Neighbors
 from ...explanation.predictor import Linear
 from ...linalg.arrays import dense
 from ...stored import Stored
@@ -23,7 +24,7 @@ from ..any_table import as_table
 from ..notices import MAX_NAMED
 from ..reading.findings import CLUSTER, UNUSUAL
 from .changes import Gravity
-from .predictors import Rule
+from .predictors import ByExample, Rule
 from .result import Result
 from .terms import Term, terms_of
 
@@ -57,6 +58,13 @@ class ResultModel(Stored, Model):
         return f"{self.name} model" + (f" of {self.target.name}" if self.target else "")
 
     __str__ = __repr__
+
+    def _refuse_if_changed(self, table: Table) -> None:
+        if grave := [own for own in self.result.check(table) if own.gravity == Gravity.GRAVE]:
+            raise DomainTransformationError(
+                f"{' '.join(change.sentence for change in grave[:MAX_NAMED])} {grave[0].cure} "
+                "Apply JGEFW shows all that has changed."
+            )
 
 
 class RuleModel(ResultModel):
@@ -109,32 +117,26 @@ class RuleModel(ResultModel):
         X[:2] = np.transpose([term.span for term in self.terms])
         return Table.from_numpy(self.original_domain, X, y)
 
-    def predict(self, X: Any) -> Any:
-        return self._answers(self.linear.scores(dense(X)))
-
-    def _answers(self, totals: np.ndarray) -> Any:
-        return self.linear.values(totals)
-
     def _totals(self, table: Table) -> np.ndarray:
         # Other widgets may have converted the table for us, and filled its gaps.
         if table.domain.attributes == self.domain.attributes:
             return self.linear.scores(dense(table.X))
-        if grave := [own for own in self.result.check(table) if own.gravity == Gravity.GRAVE]:
-            raise DomainTransformationError(
-                f"{' '.join(change.sentence for change in grave[:MAX_NAMED])} {grave[0].cure} "
-                "Apply JGEFW shows all that has changed."
-            )
+        self._refuse_if_changed(table)
         return self.rule.totals(table)
 
 
-class Classifier(RuleModel, LogisticRegressionClassifier):
-    @property
-    def coefficients(self) -> np.ndarray:
-        return _as_in_scikit_learn(self.linear.slopes.T)
+class Classifying(ResultModel):
+    target: Variable
 
     @property
-    def intercept(self) -> np.ndarray:
-        return _as_in_scikit_learn(self.linear.intercepts + np.log(self.result.shares or 1))
+    def _scorer(self) -> Linear | Neighbors:
+        raise NotImplementedError
+
+    def _totals(self, table: Table) -> np.ndarray:
+        raise NotImplementedError
+
+    def predict(self, X: Any) -> Any:
+        return self._answers(self._scorer.scores(dense(X)))
 
     def __call__(self, data: Any, ret: int = Model.Value) -> Any:
         if not isinstance(data, Table | Instance):
@@ -158,17 +160,52 @@ class Classifier(RuleModel, LogisticRegressionClassifier):
 
     def _answers(self, totals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         probabilities = 0 * totals[:, [0] * len(self.target.values)]
-        probabilities[:, np.asarray(self.linear.classes, dtype=int)] = self.result.probabilities(
-            totals
-        )
-        return self.linear.values(totals), abs(probabilities)
+        classes = np.asarray(self._scorer.classes, dtype=int)
+        probabilities[:, classes] = self.result.probabilities(totals)
+        return self._scorer.values(totals), abs(probabilities)
 
     def backmap_value(self, value: np.ndarray, *arguments: Any) -> np.ndarray:
         """Orange would put some class in the place of an unknown."""
         return np.where(np.isnan(value), np.nan, super().backmap_value(value, *arguments))
 
 
+class Classifier(RuleModel, Classifying, LogisticRegressionClassifier):
+    @property
+    def _scorer(self) -> Linear:
+        return self.linear
+
+    @property
+    def coefficients(self) -> np.ndarray:
+        return _as_in_scikit_learn(self.linear.slopes.T)
+
+    @property
+    def intercept(self) -> np.ndarray:
+        return _as_in_scikit_learn(self.linear.intercepts + np.log(self.result.shares or 1))
+
+
+class ExampleClassifier(Classifying):
+    @property
+    def rule(self) -> ByExample:
+        assert isinstance(self.result.groups, ByExample)
+        return self.result.groups
+
+    @property
+    def _scorer(self) -> Neighbors:
+        return self.rule.neighbors
+
+    @cached_property
+    def domain(self) -> Domain:
+        return Domain([column.as_read() for column in self.rule.schema], _with_unknown(self.target))
+
+    def _totals(self, table: Table) -> np.ndarray:
+        self._refuse_if_changed(table)
+        return self.rule.totals(table)
+
+
 class Regressor(RuleModel, LinearModel):
+    def predict(self, X: Any) -> Any:
+        return self.linear(dense(X))
+
     @property
     def coefficients(self) -> np.ndarray:
         return self.linear.slopes[:, 0]
@@ -180,7 +217,7 @@ class Regressor(RuleModel, LinearModel):
     def __call__(self, data: Any, ret: int = Model.Value) -> Any:
         if ret != self.Value or not isinstance(data, Table | Instance):
             return Model.__call__(self, data, ret)
-        values = self._answers(self._totals(as_table(data)))
+        values = self.linear.values(self._totals(as_table(data)))
         return values if isinstance(data, Table) else values[0]
 
 
@@ -191,7 +228,8 @@ def as_model(result: Result, domain: Domain) -> ResultModel:
         kind = Classifier if target.is_discrete else Regressor
         return kind(replace(result, groups=None, group_names=()), target)
     if len(result.group_names) > 1:
-        return Classifier(result, result.variable(CLUSTER, domain))
+        teller = ExampleClassifier if isinstance(result.groups, ByExample) else Classifier
+        return teller(result, result.variable(CLUSTER, domain))
     return ResultModel(result)
 
 

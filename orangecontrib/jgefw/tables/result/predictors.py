@@ -11,9 +11,10 @@ import numpy as np
 from Orange.data import Table
 
 from ...evaluation.prediction import FittedModel
+from ...explanation.neighbors import Neighbors
 from ...explanation.predictor import Linear
 from ...explanation.seen import UNSEEN, Seen
-from ...explanation.unusual import Cloud
+from ...explanation.unusual import Cloud, upper_limit
 from ...linalg.arrays import dense
 from ...stored import Stored
 from ..reading.schema import Column, Schema
@@ -117,6 +118,30 @@ class Rule(Predictor):
 
     def __call__(self, table: Table) -> np.ndarray:
         return self.linear.values(self.totals(table))
+
+
+@dataclass(frozen=True, eq=False)
+class ByExample(Predictor):
+    """Gives a row the group of its nearest example. Beyond the `reach`, none is like it."""
+
+    neighbors: Neighbors
+    reach: float
+
+    @classmethod
+    def of(cls, neighbors: Neighbors, schema: Schema, X: np.ndarray, share: float) -> "ByExample":
+        """X has the first table's cells. This `share` of new rows is to lie beyond the reach."""
+        n_usual = float(np.median(np.isfinite(X).sum(axis=1)))
+        reach = upper_limit(neighbors.left_out()[1], share)
+        return cls(Schema(tuple(map(having_seen, schema, X.T))), n_usual, neighbors, reach)
+
+    def totals(self, table: Table) -> np.ndarray:
+        return self.neighbors.scores(self.read(table))
+
+    def __call__(self, table: Table) -> np.ndarray:
+        return self.neighbors.values(self.totals(table))
+
+    def are_far(self, table: Table) -> np.ndarray:
+        return self.neighbors.distances(self.read(table)).min(axis=1) > self.reach
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,7 +16,7 @@ from ..reading.findings import CLUSTER, CONFIDENCE, ENDS, PROBABLE, UNUSUAL
 from ..reading.schema import Column, Schema
 from ..recipe import ReadAs
 from .changes import Change, find_change
-from .predictors import Predictor, Rule, Score, Usual
+from .predictors import ByExample, Predictor, Rule, Score, Usual
 from .rebuilding import Rebuilder
 
 
@@ -55,6 +55,8 @@ class Result(Stored):
         is_unusual = self.usual(table) if self.usual else np.zeros(len(table))
         if self.rebuilder:
             is_unusual[self.rebuilder.are_far(table, rebuilt)] = 1
+        if self.usual and not self.focus and isinstance(self.groups, ByExample):
+            is_unusual[self.groups.are_far(table)] = 1
         if self.focus:
             answers |= self._probable(self.focus, table, is_unusual == 1)
         answers |= {score.name: score(table) for score in self.scores}

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from ...explanation.predictor import Linear
-from ..notices import quoted
-from ..result.model import RuleModel
+from ..notices import named, quoted
+from ..result.model import ExampleClassifier, RuleModel
 
 _ADDING = (
     "Begin with the start. For an answer, add its points. For a number, take away what its line "
@@ -40,6 +40,14 @@ def rule_cells(model: RuleModel) -> tuple[list[str], list[list[str]], str]:
     rows = [[text, *(f"{own:z.4g}" for own in points)] for text, points in lines]
     rows[0][1:] = (f"{own:z.4g}" if classes else f"{own:z.8g}" for own in lines[0][1])
     return ["", *headers], rows, f"{_ADDING} {answer}"
+
+
+def no_rule(model: ExampleClassifier) -> str:
+    names = named([column.name for column in model.rule.schema])
+    return (
+        "There is no rule to use by hand, since no straight borders part these groups. A row gets "
+        f"the group of the nearest of {len(model.rule.neighbors.labels):,} examples, by {names}."
+    )
 
 
 def _amount(rule: Linear, name: str) -> str:

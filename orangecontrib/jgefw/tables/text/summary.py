@@ -3,13 +3,11 @@
 import numpy as np
 
 from ...evaluation.recovery import Recoverable
-from ...tuning import VALLEY_BETWEEN_GROUPS
+from ...tuning import SHALLOW_VALLEY, VALLEY_BETWEEN_GROUPS
 from ..result.analysis import Analysis
 from ..result.profiles import describe_groups
 
 GROUP_TITLES = "Group", "Rows", "What sets it apart", "Stays together", "Stands apart"
-# In standard errors. Between slices of a cloud that is evenly filled, it is 0.
-SHALLOW_VALLEY = 1
 
 
 def whole(table: Recoverable) -> str:

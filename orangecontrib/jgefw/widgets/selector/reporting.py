@@ -14,14 +14,14 @@ from ...tables.notices import counted, listed, named
 from ...tables.recipe import DEFAULTS, FROZEN, PER_THEME
 from ...tables.result.analysis import Analysis
 from ...tables.result.choice import Explanation
-from ...tables.result.model import RuleModel
+from ...tables.result.model import ExampleClassifier, RuleModel
 from ...tables.text import glossary, summary
 from ...tables.text.asking import rows_to_check
 from ...tables.text.features import TITLES, Column, feature_cells, shared_lines
 from ...tables.text.headline import headline, measure
 from ...tables.text.labeling import movement, worst_rows
 from ...tables.text.messages import messages
-from ...tables.text.rule import rule_cells
+from ...tables.text.rule import no_rule, rule_cells
 from ...tables.text.source import origin, stem_lines, unscored
 from ...tables.text.themes import (
     correlation_cells,
@@ -123,6 +123,8 @@ def _explain(
         report_plot(widget, "Map", results.groups.map, glossary.MAP)
     if isinstance(model := analysis.choice.model, RuleModel):
         report_table(widget, f"The rule for {model.target.name}", *rule_cells(model))
+    elif isinstance(model, ExampleClassifier):
+        report_lines(widget, f"The rule for {model.target.name}", [no_rule(model)])
     if analysis.positions:
         report_plot(widget, "Positions", results.positions.plot, results.positions.caption.text())
     report_plot(widget, "Convergence", results.convergence)

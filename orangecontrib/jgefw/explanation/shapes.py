@@ -1,0 +1,167 @@
+"""Groups of any shape, from the graph, where the related features are few measurements.
+
+In more directions, density is too rough a guide, and real tables lose by it.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from pandas.util import hash_array
+from scipy import sparse
+from scipy.cluster.hierarchy import DisjointSet
+from scipy.sparse.csgraph import minimum_spanning_tree
+
+from ..linalg.neighbors import nearest_known, nearest_neighbors
+from ..preparation.prepared import Prepared
+from ..preparation.repeats import row_hashes
+from ..preparation.scaling import cells_of
+from ..ranking.layout import Layout
+from ..solver.graph import Neighborhood, find_neighborhood
+from ..tuning import (
+    COMPONENT_POWER,
+    FEW_DIRECTIONS,
+    GAP_DEPTH,
+    MIN_INDEPENDENT_ROWS,
+    MIN_MEASURED_VALUES,
+    MIN_SUPPORT,
+    NEAR_THE_TOP,
+    NEARLY_EXACT,
+    SHAPE_NEIGHBORS,
+    VALLEY_BETWEEN_GROUPS,
+    WIDE_FROM,
+)
+
+# A limit of time.
+_MAX_ROWS = 2000
+_TAIL = 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    """`cells` has the prepared rows' `variables`, standardized. `points` place some full `rows`.
+
+    Labels are for those points, until they are `spread`.
+    """
+
+    variables: np.ndarray
+    cells: np.ndarray
+    rows: np.ndarray
+    points: np.ndarray
+
+    @classmethod
+    def of(cls, prepared: Prepared, fitted: np.ndarray, layout: Layout) -> "Shape | None":
+        """Values are not clipped, or they would heap up at the limits."""
+        count, variances = len(layout.axes), layout.components.variances
+        if FEW_DIRECTIONS < count < WIDE_FROM:
+            count = 1 + int((variances.cumsum() < (1 - NEARLY_EXACT) * count).sum())
+        if count > FEW_DIRECTIONS or prepared.closure is not None:
+            return None
+        if (unit := prepared.unit.of_variables(fitted)).indicator.any():
+            return None
+        raw = cells_of(prepared.raw, unit.variable).T[prepared.raw_rows]
+        rows = np.flatnonzero(np.isfinite(raw).all(axis=1))[:_MAX_ROWS]
+        steps = np.diff(np.sort(raw[rows], axis=0), axis=0)
+        n_values = 1 + (steps > 0).sum(axis=0).min()
+        if len(rows) < 2 * MIN_INDEPENDENT_ROWS or n_values < MIN_MEASURED_VALUES:
+            return None
+
+        # Rounded values would form stripes, so each is put somewhere within its step.
+        salted = row_hashes(raw[rows])[:, None] + np.arange(raw.shape[1], dtype=np.uint64)
+        shifts = hash_array(salted.ravel()).reshape(salted.shape) / 2.0**64 - 0.5
+        shifts *= np.nanmedian(np.where(steps > 0, steps, np.nan), axis=0)
+        tamed = raw[rows].clip(*np.quantile(raw[rows], [_TAIL, 1 - _TAIL], axis=0))
+        basis, mean = unit.matrix.basis, tamed.mean(axis=0)
+        effects = basis @ np.linalg.lstsq(basis[rows], tamed - mean, rcond=None)[0] + mean
+        size = np.maximum(abs(tamed - effects[rows]).max(axis=0), 1e-300)
+        scale = size * np.maximum(((tamed - effects[rows]) / size).std(axis=0), 1e-9)
+        cells = ((raw - effects) / scale).clip(-1e4, 1e4)
+        axes = layout.components.axes[:, :count] * variances[:count] ** (COMPONENT_POWER - 0.5)
+        return cls(unit.variable, cells, rows, (cells[rows] + shifts / scale) @ axes)
+
+    @property
+    def n_neighbors(self) -> int:
+        share, fewest, most = SHAPE_NEIGHBORS
+        return int(np.clip(round(share * np.sqrt(len(self.rows))), fewest, most))
+
+    @cached_property
+    def neighborhood(self) -> Neighborhood:
+        return find_neighborhood(self.points, self.n_neighbors)
+
+    @cached_property
+    def _landscape(self) -> tuple[np.ndarray, np.ndarray]:
+        """The log density at each point, and along its links to its neighbors."""
+        near, k = self.neighborhood, self.n_neighbors
+        squares = np.maximum(near.distances[:, :k], 1e-12)
+        # The number of directions that the rows fill nearby, by maximum likelihood.
+        m = 2 / max(np.log(squares[:, -1:] / squares[:, :-1]).mean(), 2 / self.points.shape[1])
+        heights = -m / 2 * np.log(squares.mean(axis=1) * (m + 2) / m)
+        ends = np.minimum(heights[:, None], heights[near.candidates[:, :k]])
+        return heights, np.minimum(ends, -m / 2 * np.log(squares) - GAP_DEPTH)
+
+    @property
+    def is_even(self) -> bool:
+        """Whether the log density varies no more than across a band with normal scatter."""
+        return bool(self._landscape[0].var() < 1 / 2)
+
+    def _depth(self, total: float, size: int, link: float) -> float:
+        """How far some points, whose heights have this total, stand above a link.
+
+        It is in standard errors. Their highest would be luck, and would cut up any long, even band.
+        """
+        return (total / size - link) / np.sqrt(1 / self.n_neighbors + 1 / size)
+
+    @cached_property
+    def peaks(self) -> np.ndarray:
+        """Regions are joined from the densest link down, unless both stand well above it."""
+        (heights, links), n, k = self._landscape, len(self.rows), self.n_neighbors
+        ends, top = self.neighborhood.candidates[:, :k].ravel(), links.max() + 1
+        starts = k * np.arange(n + 1, dtype=np.int32)
+        tree = minimum_spanning_tree(sparse.csr_array((top - links.ravel(), ends, starts), (n, n)))
+        tree = tree.tocoo()
+        regions, totals, sizes = DisjointSet(range(n)), heights.tolist(), [1] * n
+        fewest = max(k // 2, MIN_SUPPORT)
+        for drop, *pair in sorted(
+            zip(*(a.tolist() for a in (tree.data, tree.row, tree.col)), strict=True)
+        ):
+            a, b = both = [regions[point] for point in pair]
+            depths = (self._depth(totals[own], sizes[own], top - drop) for own in both)
+            if min(sizes[a], sizes[b]) < fewest or min(depths) <= VALLEY_BETWEEN_GROUPS:
+                regions.merge(a, b)
+                totals[regions[a]], sizes[regions[a]] = totals[a] + totals[b], sizes[a] + sizes[b]
+        return np.unique([regions[point] for point in range(n)], return_inverse=True)[1]
+
+    def crossing(self, labels: np.ndarray) -> np.ndarray:
+        """Which of each point's links lead to another group."""
+        return labels[self.neighborhood.candidates[:, : self.n_neighbors]] != labels[:, None]
+
+    def valleys(self, labels: np.ndarray, count: int) -> list[float]:
+        """How far each group stands above the densest link that joins it to another."""
+        (heights, links), crossing = self._landscape, self.crossing(labels)
+        others, depths = labels[self.neighborhood.candidates[:, : self.n_neighbors]], []
+        for group in range(count):
+            is_own = labels == group
+            link = links[crossing & (is_own[:, None] | (others == group))].max(initial=-np.inf)
+            above = heights[is_own & (heights > link)]
+            depths.append(self._depth(above.sum(), len(above), link) if len(above) else 0)
+        return depths
+
+    def fewest_to_tell(self, labels: np.ndarray, order: np.ndarray) -> int:
+        """How many of these variables it takes to tell the groups about as well as all do."""
+        cells = self.cells[self.rows]
+
+        def missed(columns: np.ndarray | slice) -> float:
+            return np.mean(labels[nearest_neighbors(cells[:, columns], 1)[0][:, 0]] != labels)
+
+        allowed = missed(slice(None)) + NEAR_THE_TOP
+        places = np.flatnonzero(np.isin(order, self.variables))[: 2 * FEW_DIRECTIONS] + 1
+        enough = (k for k in places if missed(np.isin(self.variables, order[:k])) <= allowed)
+        return int(next(enough, places.max(initial=0)))
+
+    def spread(self, labels: np.ndarray) -> np.ndarray:
+        """To all prepared rows, where any other takes the group of the nearest point."""
+        spread = np.empty(len(self.cells), dtype=int)
+        others = np.delete(np.arange(len(spread)), self.rows)
+        spread[self.rows] = labels
+        spread[others] = labels[nearest_known(self.cells[others], self.cells[self.rows])[0]]
+        return spread
