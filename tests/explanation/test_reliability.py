@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import zscore
 
 from orangecontrib.jgefw.explanation.reliability import Items, Scale, held_out_figures
 
@@ -40,7 +41,12 @@ def test_the_figures_of_items_and_short_forms_are_those_of_their_sums():
     ]
     assert scale.with_rest() == pytest.approx(expected)
     short, full = RATINGS[:, kept].sum(axis=1), RATINGS.sum(axis=1)
-    by_levy = correlation(short, full) - (1 - alpha(RATINGS[:, kept])) * short.std() / full.std()
+    error = 0
+    for j in np.flatnonzero(kept):
+        rest = zscore(others[j])
+        following = correlation(RATINGS[:, j], rest.sum(axis=1))
+        error += RATINGS[:, j].var() * (1 - min(following**2 / alpha(rest), following))
+    by_levy = correlation(short, full) - error / short.std() / full.std()
     assert scale.short_with_full(kept) == pytest.approx(by_levy)
     assert np.isnan([scale.alpha(np.arange(4) < 1), scale.short_with_full(np.arange(4) < 0)]).all()
 
@@ -83,3 +89,39 @@ def test_a_few_far_cells_are_wild_and_the_ends_of_a_scale_are_not():
     X = np.random.default_rng(0).integers(1, 6, (100, 3)).astype(float)
     X[7, 1], X[:, 2] = 33, np.arange(100) < 3
     assert np.argwhere(Items.of(X, np.ones(3), [None] * 3).wild).tolist() == [[7, 1]]
+
+
+@pytest.mark.parametrize("count", [1, 2, 3])
+@pytest.mark.parametrize("deviations", [[1, 1, 2.5, 2, 2.5, 2], [2.8, 1, 1, 1, 1, 1]])
+def test_unlike_items_follow_the_full_scale_as_they_would_if_asked_again(count, deviations):
+    rng, loadings = np.random.default_rng(0), np.array([0.85, 0.8, 0.7, 0.8, 0.6, 0.7])
+    errors = np.sqrt(1 - loadings**2) * rng.normal(size=(2, 200_000, 6))
+    first, again = (loadings * rng.normal(size=(200_000, 1)) + errors) * deviations
+    expected = correlation(again[:, :count].sum(axis=1), first.sum(axis=1))
+    found = Scale.of(first).short_with_full(np.arange(6) < count)
+    assert found == pytest.approx(expected, abs=0.01)
+
+
+def test_the_correction_never_raises_the_correlation():
+    for rng in map(np.random.default_rng, range(200)):
+        n_items = rng.integers(2, 6)
+        X = rng.normal(size=(30, 1)) * rng.random() + rng.normal(size=(30, n_items))
+        X *= rng.uniform(1, 3, n_items)
+        found = Scale.of(X).short_with_full(np.arange(n_items) < 1)
+        assert found < correlation(X[:, 0], X.sum(axis=1))
+
+
+def test_the_range_of_alpha_is_that_of_the_analysis_of_variance():
+    # That of their ICC(3, 4): 1 - 1/F, with F = 11.03 divided by 3.58 or multiplied by 6.43.
+    assert Scale.of(RATINGS).alpha_range(np.ones(4, bool)).round(2).tolist() == [0.68, 0.99]
+
+
+@pytest.mark.parametrize("share_blank", [0, 0.2])
+def test_the_range_of_alpha_holds_the_true_one_19_times_in_20(share_blank):
+    rng, kept, n_held = np.random.default_rng(0), np.arange(6) < 3, 0
+    for _ in range(1000):
+        X = rng.normal(size=(100, 1)) + rng.normal(size=(100, 6))
+        X[rng.random(X.shape) < share_blank] = np.nan
+        low, high = Scale.of(X).alpha_range(kept)
+        n_held += low < 0.75 < high
+    assert 930 <= n_held <= 970

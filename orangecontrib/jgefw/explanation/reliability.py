@@ -1,9 +1,10 @@
 """How sound a theme is as a scale, whole and shortened."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import stats
 
 from ..tuning import MIN_SUPPORT
 
@@ -17,9 +18,10 @@ _TOP_RATING = 10
 
 @dataclass(frozen=True, eq=False)
 class Scale:
-    """The covariances of some items. `kept` is a mask of them."""
+    """The covariances of some items, each from `n_rows` on average. `kept` is a mask of them."""
 
     covariances: np.ndarray
+    n_rows: float
 
     @classmethod
     def of(cls, values: np.ndarray) -> "Scale":
@@ -28,23 +30,33 @@ class Scale:
         cells = np.where(known, values, 0)
         cells = known * (cells - cells.sum(axis=0) / np.maximum(known.sum(axis=0), 1))
         counts, sums = known.T @ known, cells.T @ known
+        n_rows = float(counts.mean())
         counts[counts < 2] = np.nan
-        return cls((cells.T @ cells - sums * sums.T / counts) / (counts - 1))
+        return cls((cells.T @ cells - sums * sums.T / counts) / (counts - 1), n_rows)
 
     def agreeing_signs(self) -> np.ndarray:
         """Those of the first principal component."""
-        deviations = np.sqrt(self.covariances.diagonal().clip(0))
-        correlations = np.nan_to_num(_ratio(self.covariances, np.outer(deviations, deviations)))
+        correlations = np.nan_to_num(self.standardized().covariances)
         return np.where(np.linalg.eigh(correlations)[1][:, -1] < 0, -1, 1)
 
+    def standardized(self) -> "Scale":
+        deviations = np.sqrt(self.covariances.diagonal().clip(0))
+        return self.turned(1 / np.where(deviations > 0, deviations, np.inf))
+
     def turned(self, signs: np.ndarray) -> "Scale":
-        return Scale(self.covariances * np.outer(signs, signs))
+        return replace(self, covariances=self.covariances * np.outer(signs, signs))
 
     def alpha(self, kept: np.ndarray | slice = slice(None)) -> float:
         """Cronbach's, or NaN for fewer than two items."""
         part = self.covariances[kept][:, kept]
         k = len(part)
         return float(k / (k - 1) * (1 - _ratio(part.trace(), part.sum()))) if k > 1 else np.nan
+
+    def alpha_range(self, kept: np.ndarray) -> np.ndarray:
+        """Feldt's (1965) 95% confidence interval."""
+        freedom = self.n_rows - 1
+        ratios = stats.f.ppf([0.975, 0.025], freedom, freedom * (kept.sum() - 1))
+        return 1 - (1 - self.alpha(kept)) * ratios
 
     def with_rest(self) -> np.ndarray:
         """Each item's correlation with the sum of the others."""
@@ -57,21 +69,27 @@ class Scale:
             [self.alpha(others) for others in ~np.eye(len(self.covariances), dtype=bool)]
         )
 
+    def reliabilities(self) -> np.ndarray:
+        """Of each item: its squared correlation with the rest, over the alpha of the rest.
+
+        That alpha may be unknown, or low by chance. So no item counts as more reliable than the
+        others together, which keeps every figure from 0 to 1.
+        """
+        unit = self.standardized()
+        following = np.nan_to_num(unit.with_rest()).clip(0)
+        return np.nan_to_num(_ratio(following**2, np.fmax(unit.alpha_without(), following)))
+
     def short_with_full(self, kept: np.ndarray) -> float:
         """The correlation of the two sums, less what they share only by sharing items.
 
-        Levy (1967) takes (1 - alpha) of the short sum's variance from their covariance. One item
-        has no alpha, so its mean covariance with the others stands for its true variance.
+        As in Levy (1967), the short sum's error variance is taken from their covariance.
         """
-        rows, n_others = self.covariances[kept], len(kept) - 1
-        if not (len(rows) and n_others):
+        rows = self.covariances[kept]
+        if not len(rows) or len(kept) < 2:
             return np.nan
-        variance = rows[:, kept].sum()
-        error = variance - (rows.sum() - variance) / n_others
-        if len(rows) > 1:
-            error = (1 - self.alpha(kept)) * variance
-        spread = np.sqrt(max(variance, 0) * max(self.covariances.sum(), 0))
-        return float(_ratio(rows.sum() - error, spread).clip(-1, 1))
+        errors = (1 - self.reliabilities()) * self.covariances.diagonal()
+        spread = np.sqrt(max(rows[:, kept].sum(), 0) * max(self.covariances.sum(), 0))
+        return float(_ratio(rows.sum() - errors[kept].sum(), spread).clip(-1, 1))
 
 
 @dataclass(frozen=True, eq=False)
