@@ -127,6 +127,14 @@ def test_relations_by_construction_are_named():
     assert "not counted as evidence" in said(analysis, "information")
 
 
+def test_two_rare_flags_that_never_meet_are_not_called_one_question():
+    draws = np.random.default_rng(0).random(3000)
+    analysis = analyze(with_columns(noise(3000, 4), fraud=draws < 0.07, staff=draws > 0.93))
+    assert notes(analysis)["fraud"].startswith("never ticked together with staff")
+    assert "question" not in str(notes(analysis))
+    assert "by construction" not in said(analysis, "information")
+
+
 def test_repeated_and_bunched_rows_are_reported():
     repeated = analyze(planted()[[*range(90), 0, 1, 2]])
     assert "3 rows repeat another" in said(repeated, "information")

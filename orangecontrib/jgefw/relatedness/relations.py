@@ -28,16 +28,21 @@ class Kind(Enum):
     MEAN = "the mean of its sources"
     FORMULA = "fixed by its sources in some other way, as a band, a code or a weighted score is"
     REST = "what its sources leave of a fixed total"
-    CHOICE = "never ticked together with its sources, which are other answers to one question"
+    CHOICE = "never ticked together with its sources, as the answers to one question are"
 
 
 @dataclass(frozen=True)
 class Relation:
-    """`variable` and `sources` are columns of the table."""
+    """`variable` and `sources` are columns of the table.
+
+    Ticks that most rows lack may exclude each other for any reason. Their relation is no evidence
+    either, but that it was made so is not `certain`.
+    """
 
     kind: Kind
     variable: int
     sources: tuple[int, ...]
+    certain: bool = True
 
 
 def find_relations(prepared: Prepared, report: Reporter = SILENT) -> tuple[Relation, ...]:
@@ -163,7 +168,8 @@ def _choices(cells: np.ndarray, variable: np.ndarray) -> Iterator[Relation]:
         if surprise > -np.log(FALSE_DISCOVERY_RATE):
             free[members] = False
             *sources, last = sorted(variable[members].tolist())
-            yield Relation(Kind.CHOICE, last, tuple(sources))
+            is_question = 2 * ticks[members].sum() > known[members].any(axis=0).sum()
+            yield Relation(Kind.CHOICE, last, tuple(sources), certain=bool(is_question))
 
 
 def _unit_rows(cells: np.ndarray) -> np.ndarray:

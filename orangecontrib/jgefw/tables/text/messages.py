@@ -145,7 +145,7 @@ def on_ranking(analysis: Analysis) -> Iterator[Notice]:
             "information",
             f"{counted(n_repeats, 'row')} {repeat} another. Equal rows were counted once.",
         )
-    if relations := analysis.fit.screening.relations:
+    if relations := [own for own in analysis.fit.screening.relations if own.certain]:
         names = [analysis.columns.scored[relation.variable].name for relation in relations]
         yield Notice(
             "information",

@@ -62,9 +62,9 @@ def _remarks(analysis: Analysis, recovery: Recovery) -> Iterator[tuple[int, str]
         )
 
     explained = set()
-    for kind, j, sources in _relations(analysis):
+    for words, j, sources in _relations(analysis):
         explained.add(j)
-        yield j, f"{_RELATIONS[kind]} {names(sources)}"
+        yield j, f"{words} {names(sources)}"
     for status, note in (_STATUS_NOTES | (_IF_FOCUSED if analysis.focused else {})).items():
         for j in used[analysis.status == status].tolist():
             if j not in explained:
@@ -115,10 +115,11 @@ def _leanings(analysis: Analysis) -> Iterator[tuple[int, str]]:
             yield j, f"{'rises' if row[at] > 0 else 'falls'} with {quoted(focused.column.name)}"
 
 
-def _relations(analysis: Analysis) -> Iterator[tuple[Kind, int, list[int]]]:
+def _relations(analysis: Analysis) -> Iterator[tuple[str, int, list[int]]]:
     for relation in analysis.fit.screening.relations:
         members = analysis.columns.features(
             np.array([relation.variable, *relation.sources])
         ).tolist()
+        words = _RELATIONS[relation.kind] if relation.certain else "never ticked together with"
         for j in members if relation.kind is Kind.CHOICE else members[:1]:
-            yield relation.kind, j, [other for other in members if other != j]
+            yield words, j, [other for other in members if other != j]
