@@ -187,3 +187,21 @@ def test_a_guess_needs_its_context(labels):
 @pytest.mark.parametrize("labels", [["No", "Yes", "DK"], [*AGREEMENT, "DK"], ["Cat", "Dog", ".a"]])
 def test_the_same_guess_in_its_context(labels):
     assert note_on(labels).endswith(f'"{labels[-1]}" is a gap')
+
+
+@pytest.mark.parametrize(
+    ("labels", "is_ordered"),
+    [
+        ("10 kg|20 kg|22 lbs|44 lbs|45 kg|132 lbs", False),
+        ("15 min|45 min|1 hour|2 hours", False),
+        ("250g|500g|1kg", False),
+        ("10 EUR|15 USD|50 EUR|20 USD", False),
+        ("1 year|2 years|5 years|10 years", True),
+        ("1 Disagree|2 Disagree|3 Neutral|4 Agree|5 Agree", True),
+        ("0 never|10 seldom|50 often|100 always", True),
+    ],
+)
+def test_amounts_in_mixed_units_are_not_ordered_by_their_bare_numbers(tmp_path, labels, is_ordered):
+    labels = labels.split("|")
+    numbers = np.random.default_rng(0).integers(1, len(labels) + 1, (70, 12)).astype(float)
+    assert read(tmp_path, in_words(numbers, labels)).scored.categorical.all() != is_ordered

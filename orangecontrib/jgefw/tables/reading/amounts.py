@@ -2,7 +2,9 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 from .wording import PATTERNS, WORDS, replaced
 
@@ -31,6 +33,15 @@ def range_starts(labels: Sequence[str]) -> dict[str, float]:
         sizes = {}  # a label that leaves the unit out still means it
     starts = {label: _start(texts[label], amounts[label], sizes) for label in labels}
     return {label: start for label, start in starts.items() if start is not None}
+
+
+def have_mixed_units(labels: Sequence[str]) -> bool:
+    """A word is a unit if we know it, or if it follows several numbers that are no steps."""
+    amounts = {amount for label in labels for amount in _amounts(label.casefold())[:1]}
+    numbers, words = sorted(n for n, _ in amounts), Counter(word for _, word in amounts if word)
+    are_steps = len({b - a for a, b in pairwise(numbers)}) == 1
+    known = {word for word in words if any(word in kind for kind in _UNITS)}
+    return len(known) > 1 or (sum(n > 1 for n in words.values()) > 1 and not are_steps)
 
 
 def _reworded(label: str) -> str:

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from .amounts import is_span, range_starts
+from .amounts import have_mixed_units, is_span, range_starts
 from .wording import PATTERNS, WORDS, in_english, plain_words, ranks, replaced, respelled, words_of
 
 NUMBERS, RANGES = "numbers", "ranges"
@@ -129,7 +129,8 @@ def _numbered(labels: Sequence[str]) -> dict[str, float]:
     wordings = {re.sub(r"[\W\d]", "", label) for label in places if not label.strip()[0].isdigit()}
     if not has_bare and len(wordings) == 1 and wordings != {""} and len(places) > 1:
         return {}  # "Site-1" and "Site-2" are names
-    if len(set(places.values())) < len({plain_words(label) for label in places}) / 2:
+    is_crowded = len(set(places.values())) < len({plain_words(label) for label in places}) / 2
+    if is_crowded or have_mixed_units([s for s in places if s.strip()[0].isdigit()]):
         return {}
     words = [label for label in labels if label not in places]
     if words and len(places) > 1 and not re.search(r"\d", "".join(words)):
