@@ -236,3 +236,19 @@ def test_alpha_stays_out_where_it_means_nothing(data):
     analysis = shortened(data)
     assert (themes := summarize_themes(analysis)) and not any(theme.figures for theme in themes)
     assert "structure" in headline(analysis) and len(analysis.choice.scales.scores) == len(themes)
+
+
+def test_unrelated_pairs_of_twins_are_separate_themes():
+    rng = np.random.default_rng(1)
+    # Their sizes go together, so neither is noise.
+    first, second = rng.normal(size=(2, 1500)) * np.exp(0.5 * rng.normal(size=1500))
+    twins = np.c_[first, 3 * first, second, 1 - 2 * second, scales(1, 3, 1500)]
+    analysis = shortened(table_of(twins, ["a", "a2", "b", "b2", "x", "y", "z"]), 1)
+    found = sorted(map(sorted, members(analysis).values()))
+    assert found == [["a", "a2"], ["b", "b2 (-)"], ["x", "y", "z"]] and len(analysis.kept) == 3
+
+
+def test_a_copy_takes_no_item_out_of_its_scale():
+    X = scales(2, 4, 500) * [1, 1, 1, -1, 1, 1, 1, 1]
+    analysis = shortened(table_of(np.c_[X, -2 * X[:, 3]], list("abcdefghi")))
+    assert members(analysis) == {"Theme 1": {*"abci", "d (-)"}, "Theme 2": {*"efgh"}}

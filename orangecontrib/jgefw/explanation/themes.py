@@ -16,6 +16,7 @@ from ..preparation.overlap import columns_of
 from ..progress import SILENT, Reporter
 from ..ranking.layout import Layout
 from ..ranking.steering import AUTO, Mark, Steering
+from ..relatedness.relations import Kind
 from ..relatedness.screen import Screening, Status
 from ..tuning import MAX_COMPONENTS, SAME_THEME, THEME_MEMBER
 
@@ -64,11 +65,49 @@ class Themes:
 def find_themes(
     unit: Encoded, screening: Screening, layout: Layout, wanted: int | str, report: Reporter
 ) -> Themes:
-    trusted, components = screening.status >= Status.UNTESTED, layout.components
+    """A copy agrees with its source whatever else it measures, so it has no say.
+
+    It goes where its source goes, and if that is nowhere, the two are a theme.
+    """
+    trusted = screening.status >= Status.UNTESTED
+    copies = {
+        own.variable: own.sources[0]
+        for own in screening.relations
+        if own.kind in (Kind.COPY, Kind.FORMULA) and len(own.sources) == 1 and trusted[own.variable]
+    }
+    trusted[list(copies)] = False
+    most = MAX_THEMES if trusted.sum() <= _MANY_VARIABLES else _MAX_THEMES_OF_MANY
+    found = _themes_among(trusted, unit, layout, wanted, most, report)
+    if not copies:
+        return found
+    of, strength, sign = found.of.copy(), found.strength.copy(), found.sign.copy()
+    for copy, source in copies.items():
+        if of[source] < 0 and of.max() + 1 < (most if wanted == AUTO else int(wanted)):
+            of[source] = of.max() + 1
+        of[copy], strength[copy] = of[source], strength[source]
+    is_twin = np.isin(np.arange(len(of)), [*copies.items()]) & (of >= 0)
+    among_twins = np.full(len(of), -1)
+    among_twins[is_twin] = np.unique(of[is_twin], return_inverse=True)[1]
+    relative = given_themes(unit, among_twins).sign
+    for copy, source in copies.items():
+        sign[source] = sign[source] or relative[source]
+        sign[copy] = sign[source] * relative[source] * relative[copy]
+    numbers = np.argsort(-np.bincount(of[of >= 0]), kind="stable").argsort()
+    return Themes(np.r_[numbers, -1][of], strength, sign, found.may_be_more)
+
+
+def _themes_among(
+    trusted: np.ndarray,
+    unit: Encoded,
+    layout: Layout,
+    wanted: int | str,
+    most: int,
+    report: Reporter,
+) -> Themes:
     if trusted.sum() < 2:
         return Themes.none(len(trusted))
+    components = layout.components
     columns = _Columns.of(unit, trusted[unit.variables], report.paused())
-    most = MAX_THEMES if len(columns.starts) <= _MANY_VARIABLES else _MAX_THEMES_OF_MANY
     count = min(int((components.variances > 1).sum()), 2 * layout.n_above_noise + 1, most)
     count = max(count if wanted == AUTO else min(int(wanted), MAX_THEMES, trusted.sum() // 2), 1)
     loadings = columns.tdot(components.scores[:, :count] / np.sqrt(components.variances[:count]))
