@@ -97,7 +97,7 @@ def _selector(old: Fields) -> Fields:
     given = old["parameters"]
     recipe = recipe_of(_but(given, "readings", "own_themes") | {"include": old["include"]})
     readings = [Reading(n, kind, (*a,), (*b,)) for n, kind, a, b in given.get("readings", ())]
-    themes = [OwnTheme(name, *map(tuple, rest)) for name, *rest in given.get("own_themes", ())]
+    themes = [OwnTheme(n, (*a,), (*b,), (*c,)) for n, a, b, c in given.get("own_themes", ())]
     recipe = replace(recipe, readings=(*recipe.readings, *readings), own_themes=tuple(themes))
     return {"recipe": recipe} | _but(old, "parameters", "include")
 

@@ -81,7 +81,7 @@ def test_the_best_of_many_unrelated_items_are_worth_nothing_when_held_out():
         scale = Scale.of(X := rng.normal(size=(80, 20)))
         scale = scale.turned(scale.agreeing_signs())
         inside.append(scale.short_with_full(scale.with_rest().argsort().argsort() >= 16))
-        outside.append(held_out_figures(X, halves(80), 4, np.zeros(20)))
+        outside.append(held_out_figures(X, halves(80), 4, np.zeros(20), np.zeros(20, bool)))
     assert np.mean(inside) > 0.4 and (np.mean(outside, axis=0) < 0.08).all()
 
 

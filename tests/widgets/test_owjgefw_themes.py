@@ -4,15 +4,19 @@ from ast import literal_eval
 
 import numpy as np
 from AnyQt.QtCore import Qt
+from AnyQt.QtWidgets import QApplication
 from Orange.data import Domain
 
 from orangecontrib.jgefw.ranking.steering import AUTO
 from orangecontrib.jgefw.tables.recipe import FROZEN, PER_THEME
 from orangecontrib.jgefw.tables.result.key import NO_THEME
 from orangecontrib.jgefw.tables.text.features import Column
+from orangecontrib.jgefw.widgets.owapply import OWApply
 from orangecontrib.jgefw.widgets.owjgefw import OWJGEFW
 from tests.sample_tables import names_of, with_values
 from tests.tables.generated import questionnaire
+from tests.tables.test_own_themes import ratings
+from tests.tables.test_pasted_key import KEY
 from tests.widgets import jgefw_case
 from tests.widgets.jgefw_case import held
 
@@ -91,6 +95,69 @@ class TestThemes(jgefw_case.Case):
         self.finish()
         self.assertFalse(self.widget.results.figure_plot.isHidden())
         self.assertEqual((self.scores(), "structure" in self.heading()), ([], True))
+
+    def paste(self, text):
+        QApplication.clipboard().setText(text)
+        self.tab.paste_button.click()
+        self.finish()
+
+    def test_a_pasted_key_and_a_reversed_item_are_saved_and_score_next_months_rows(self):
+        self.send(ratings()[:200])
+        self.widget.keep_box.spins[PER_THEME].setValue(4)
+        self.finish()
+        self.paste(KEY.replace("a4,Calm,R", "a4,Calm").replace("Warm", "<i>Warm"))
+        self.assertIn('disagree with "a4"', self.told("Warning"))
+        self.tab.items.selectRow([row[0] for row in self.tab.items.cells].index("a4"))
+        self.tab.reverse_button.click()
+        self.finish()
+        self.reopen(self.saved())
+        self.send(ratings()[:200])
+        self.finish()
+        self.assertEqual(self.told("Warning"), "")
+        self.assertNotIn("<i>Warm", self.report())
+        applying, later = self.create_widget(OWApply), ratings()[200:]
+        self.send_signal(applying.Inputs.model, self.output("model"), widget=applying)
+        self.send_signal(applying.Inputs.data, later, widget=applying)
+        scored = self.get_output(
+            applying.Outputs.annotated_data, applying, wait=jgefw_case.PATIENCE
+        )
+        calm, warm = (
+            np.c_[later.X[:, :3], 6 - later.X[:, 3]],
+            np.c_[6 - later.X[:, 4:7], later.X[:, 7]],
+        )
+        np.testing.assert_allclose(scored.get_column("Calm score"), calm.mean(axis=1))
+        np.testing.assert_allclose(scored.get_column("<i>Warm score"), warm.mean(axis=1))
+
+    def test_what_is_no_key_changes_nothing_and_is_said_until_the_next_change(self):
+        self.name_theme(0, "Calm")
+        before = self.saved()["recipe"]
+        self.paste("a1\tMine\t<b>maybe")
+        self.assertIn('third column has "<b>maybe"', self.told("Warning"))
+        self.assertNotIn("<b>", "".join(own.formatted for own in self.widget.Warning.active))
+        self.assertEqual(self.saved()["recipe"], before)
+        self.paste(KEY)
+        self.assertEqual(self.told("Warning"), "")
+
+    def test_the_report_has_each_items_mean_and_deviation_and_the_range_of_alpha(self):
+        self.send(ratings())
+        self.finish()
+        report, X = self.report(), ratings().X[:, :4] * [1, 1, 1, -1]
+        answers = ratings().X[:, 3]
+        cells = f"<td>{answers.mean():.2f}</td><td>{answers.std(ddof=1):.2f}</td>"
+        self.assertRegex(report, rf"a4 \(-\)</td><td>\w*</td>{cells}")
+        alpha = 4 / 3 * (1 - X.var(axis=0).sum() / X.sum(axis=1).var())
+        # The 97.5th and 2.5th percentiles of F(299, 897).
+        low, high = 1 - (1 - alpha) * np.array([1.198, 0.827])
+        self.assertIn(f"{alpha:.2f} ({low:.2f} to {high:.2f})", report)
+        self.assertIn("For a paper", report)
+        self.assertIn("corrected for overlap", self.widget.results.headline.text())
+
+    def test_the_figures_of_the_ranking_are_hidden_while_it_chooses_nothing(self):
+        table, columns = self.widget.results.table, (Column.SCORE, Column.STABILITY)
+        self.assertTrue(all(map(table.isColumnHidden, columns)))
+        self.keep(AUTO)
+        self.finish()
+        self.assertFalse(any(map(table.isColumnHidden, columns)))
 
     def score_columns(self):
         annotated = self.output("annotated_data")

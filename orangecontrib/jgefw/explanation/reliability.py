@@ -52,10 +52,10 @@ class Scale:
         k = len(part)
         return float(k / (k - 1) * (1 - _ratio(part.trace(), part.sum()))) if k > 1 else np.nan
 
-    def alpha_range(self, kept: np.ndarray) -> np.ndarray:
+    def alpha_range(self, kept: np.ndarray | slice = slice(None)) -> np.ndarray:
         """Feldt's (1965) 95% confidence interval."""
-        freedom = self.n_rows - 1
-        ratios = stats.f.ppf([0.975, 0.025], freedom, freedom * (kept.sum() - 1))
+        freedom, k = self.n_rows - 1, len(self.covariances[kept])
+        ratios = stats.f.ppf([0.975, 0.025], freedom, freedom * (k - 1))
         return 1 - (1 - self.alpha(kept)) * ratios
 
     def with_rest(self) -> np.ndarray:
@@ -141,15 +141,20 @@ class Items:
 
 
 def held_out_figures(
-    values: np.ndarray, tests: Sequence[np.ndarray], count: int, precedence: np.ndarray
+    values: np.ndarray,
+    tests: Sequence[np.ndarray],
+    count: int,
+    precedence: np.ndarray,
+    fixed: np.ndarray,
 ) -> np.ndarray:
     """The alpha of so many items and how they follow the full scale, in the rows of the `tests`.
 
-    The other rows turn the items, and choose them: by `precedence`, then the most typical first.
+    The other rows turn those that are not `fixed`, and choose by `precedence`, then typicality.
     """
     found = []
     for test in tests:
         signs = (first := Scale.of(values[~test])).agreeing_signs()
+        signs = np.where(fixed, 1, signs * (np.sign(signs @ fixed) or 1))
         order = np.lexsort((-np.nan_to_num(first.turned(signs).with_rest(), nan=-1), -precedence))
         kept, second = order.argsort() < count, Scale.of(values[test]).turned(signs)
         found.append((second.alpha(kept), second.short_with_full(kept)))

@@ -58,19 +58,22 @@ class GroupName(Stored):
 
 @dataclass(frozen=True)
 class OwnTheme(Stored):
-    """A theme that was found is `known_by` its members, and turned by the `signs` of a few.
+    """A theme that was found is `known_by` its members, and turned by most of their `signs`.
 
-    Without a `name`, the items that were `moved` there are in no theme.
+    Without a `name`, the items that were `moved` there are in no theme. The signs that the user
+    `fixed` hold whatever the answers say. Beside one that `is_pasted`, no unchanged theme counts.
     """
 
     name: str | None = ""
     known_by: tuple[str, ...] = ()
     moved: tuple[str, ...] = ()
     signs: tuple[tuple[str, int], ...] = ()
+    fixed: tuple[tuple[str, int], ...] = ()
+    is_pasted: bool = False
 
     @property
     def is_changed(self) -> bool:
-        return bool(self.name or self.moved or self.signs)
+        return bool(self.name or self.moved or self.signs or self.fixed)
 
 
 @dataclass(frozen=True)

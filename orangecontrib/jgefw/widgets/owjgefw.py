@@ -21,6 +21,7 @@ from Orange.widgets.widget import AttributeList, Input, Msg, Output, OWWidget
 from ..methods.jgefw import MAX_COLUMNS
 from ..progress import Progress
 from ..ranking.steering import AUTO, Mark
+from ..tables.notices import Notice, Unusable
 from ..tables.recipe import FOCUS, FROZEN, PER_THEME, ReadAs, Reading, Recipe, Typed
 from ..tables.result.analysis import Analysis
 from ..tables.result.answers import Answers
@@ -112,6 +113,7 @@ class OWJGEFW(Window):
         self.recipe = saved(self.asked)
         self._session = Session(self)
         self._sent: dict[str, object] = {}
+        self._refused: list[Notice] = []  # the latest edit, if it could not be made
         self._add_controls()
         self._add_results()
         self._session.changed.connect(self._refresh)
@@ -165,6 +167,10 @@ class OWJGEFW(Window):
         results.themes.reset_button.clicked.connect(lambda: self._change(own_themes=()))
         results.themes.table.typed.connect(partial(self._edit_themes, Key.renamed))
         results.themes.turned.connect(partial(self._edit_themes, Key.turned))
+        results.themes.pasted.connect(partial(self._edit_themes, Key.pasted))
+        results.themes.reversed.connect(
+            lambda theme, js: self._edit_themes(Key.reversed, theme, self._names(js))
+        )
         for moved in results.themes.moved, results.table.moved:
             moved.connect(lambda js, to: self._edit_themes(Key.moved, self._names(js), to))
         results.rows.typed.connect(self._on_typed)
@@ -189,7 +195,7 @@ class OWJGEFW(Window):
     @Inputs.data
     @check_sql_input
     def set_data(self, data: Table | None) -> None:
-        self.data = data
+        self.data, self._refused = data, []
         if self.image_columns is None and self.image_width is not None:
             self.image_columns = self._columns_checksum()
         self._restart()
@@ -207,7 +213,7 @@ class OWJGEFW(Window):
     def _change(self, **fields: Any) -> None:
         """The window follows the recipe at once. A new fit, and the outputs, wait for Apply."""
         before, self.asked = self.asked, replace(self.asked, **fields)
-        self.recipe = saved(self.asked)
+        self.recipe, self._refused = saved(self.asked), []
         self._show_recipe()
         if self.asked != before:
             self.commit.deferred()
@@ -324,7 +330,11 @@ class OWJGEFW(Window):
 
     def _edit_themes(self, edit: Callable[..., Edits], *arguments: Any) -> None:
         if self.analysis.is_ranked:
-            self._change(own_themes=edit(self._key(), *arguments))
+            try:
+                self._change(own_themes=edit(self._key(), *arguments))
+            except Unusable as error:
+                self._refused = [replace(error.notice, level="warning")]
+            self._refresh()
 
     def _key(self) -> Key:
         """That of the choice may still lack the latest change."""
@@ -388,7 +398,7 @@ class OWJGEFW(Window):
         state, analysis = self._session.state, self.analysis
         self.results.show_state(state, self._width(), bool(self.task))
         self.results.show_typed(state, self.asked, self._steps(), bool(self.task))
-        self.show_notices(messages(analysis))
+        self.show_notices([*self._refused, *messages(analysis)])
         self.Information.frozen(shown=self.asked.is_frozen and bool(analysis.kept))
         is_awaited = self.asked.aim == FOCUS and not self.asked.focus_on
         self.Warning.no_focus(shown=is_awaited and state.has_data)

@@ -1,6 +1,6 @@
 """The scoring key: the themes that were found, with the user's changes, names and directions."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
@@ -10,12 +10,12 @@ from Orange.data.util import get_unique_names, get_unique_names_duplicates
 
 from ...explanation.themes import Themes, given_themes
 from ...methods.fitting import Fit, SteeredFit
+from ..reading.pasted_key import read_key
 from ..reading.schema import Schema
 from ..reading.wording import is_yes
 from ..recipe import OwnTheme
 
 Edits = tuple[OwnTheme, ...]
-_N_ANCHORS = 5
 NEW_THEME, NO_THEME = -2, -1
 
 
@@ -23,13 +23,15 @@ NEW_THEME, NO_THEME = -2, -1
 class Key:
     """`own` has an entry for each theme, as it would be saved. `lost` are names without a theme.
 
-    A sign refers to an item's number, or of two answers to the `higher_answer`.
+    A sign refers to an item's number, or of two answers to the `higher_answer`. An item whose fixed
+    sign opposes its theme has a strength below 0. Pasted items that cannot be scored are `unknown`.
     """
 
     themes: Themes
     own: tuple[OwnTheme, ...]
     unthemed: tuple[str, ...]
     lost: Sequence[str]
+    unknown: Sequence[str]
     schema: Schema
 
     @classmethod
@@ -48,21 +50,33 @@ class Key:
                 own[theme] = replace(entry, known_by=own[theme].known_by)
             places = [schema.places[item] for item in entry.moved if item in schema.places]
             of[np.intersect1d(places, prepared.unit.variables).astype(int)] = theme
+        pasted = [item for entry in own if entry.is_pasted for item in entry.moved]
+        if any(entry.is_pasted for entry in own):
+            of[np.isin(of, [t for t, entry in enumerate(own) if not entry.is_changed])] = NO_THEME
+        unknown = [
+            item for item in pasted if item not in schema.places or of[schema.places[item]] < 0
+        ]
         present = np.unique(of[of >= 0])
         lost = [entry.name for t, entry in enumerate(own) if entry.name and t not in present]
         if not np.array_equal(of, found.of):
             given = given_themes(prepared.unit, np.where(of < 0, -1, present.searchsorted(of)))
             found = replace(given, may_be_more=found.may_be_more)
         own = [own[theme] for theme in present]
-        signs = found.sign.copy()
-        for i, code in prepared.indicated.items():
-            signs[i] *= 1 if not signs[i] or code == higher_answer(steered.fit, schema, i) else -1
-        for theme, entry in enumerate(own):
-            if len(items := np.flatnonzero((found.of == theme) & (signs != 0))):
-                as_saved = sum(dict(entry.signs).get(schema[i].name, 0) * signs[i] for i in items)
-                first = min(items, key=lambda i: schema[i].name)
-                signs[items] *= np.sign(as_saved or signs[items].sum() or signs[first])
-        return cls(replace(found, sign=signs), tuple(own), unthemed, lost, schema)
+        return cls(
+            _directed(found, own, steered.fit, schema), tuple(own), unthemed, lost, unknown, schema
+        )
+
+    @property
+    def is_pasted(self) -> bool:
+        return any(entry.is_pasted for entry in self.own)
+
+    @cached_property
+    def is_fixed(self) -> np.ndarray:
+        """For each column of the fit, whether the user gave its direction."""
+        fixed = {(theme, item) for theme, entry in enumerate(self.own) for item, _ in entry.fixed}
+        return np.array(
+            [(t, own.name) in fixed for t, own in zip(self.themes.of, self.schema, strict=True)]
+        )
 
     @cached_property
     def labels(self) -> list[str]:
@@ -88,45 +102,97 @@ class Key:
         """An empty name takes the theme's away."""
         name, others = " ".join(name.split()), np.delete(self.titles, theme).tolist()
         name = "" if name in ("", f"Theme {theme + 1}") else get_unique_names(others, name)
-        own = [
-            replace(entry, name=name) if t == theme else entry for t, entry in enumerate(self.own)
-        ]
-        return self._saved(own, self.unthemed)
+        return self._saved({theme: replace(self._settled[theme], name=name)})
 
     def turned(self, theme: int) -> Edits:
-        return self._saved(self.own, self.unthemed, turned=theme)
+        entry = self._settled[theme]
+        signs, fixed = (
+            tuple((item, -sign) for item, sign in own) for own in (entry.signs, entry.fixed)
+        )
+        return self._saved({theme: replace(entry, signs=signs, fixed=fixed)})
+
+    def reversed(self, theme: int, items: Collection[str]) -> Edits:
+        entry = self._settled[theme]
+        fixed = dict(entry.fixed) | {item: -sign for item, sign in entry.signs if item in items}
+        return self._saved({theme: replace(entry, fixed=tuple(fixed.items()))})
 
     def moved(self, items: Collection[str], to: int) -> Edits:
-        """To one of the themes, to a NEW_THEME, or to NO_THEME."""
+        """To one of the themes, to a NEW_THEME, or to NO_THEME. Those they leave keep direction."""
 
         def after(moved: Sequence[str], theme: int) -> tuple[str, ...]:
             return *(item for item in moved if item not in items), *(items if theme == to else ())
 
-        own = [replace(entry, moved=after(entry.moved, t)) for t, entry in enumerate(self.own)]
-        own.append(OwnTheme(moved=after((), NEW_THEME)))
-        return self._saved(own, after(self.unthemed, NO_THEME))
+        changed = {
+            theme: replace(entry, moved=after(entry.moved, theme))
+            for theme, entry in enumerate(self._settled)
+            if theme == to or any(item in items for item, _ in entry.signs)
+        }
+        new = [OwnTheme(moved=tuple(items))] if to == NEW_THEME else []
+        return *replace(self, unthemed=after(self.unthemed, NO_THEME))._saved(changed), *new
+
+    def pasted(self, text: str) -> Edits:
+        """A theme that has a name keeps those of its items that the key does not mention."""
+        scales = {own.name: own for own in read_key(text, list(self.schema.places))}
+        items = {item for own in scales.values() for item in own.moved}
+        for entry in self._settled:
+            if entry.name and (rest := [item for item, _ in entry.signs if item not in items]):
+                unknown = tuple(item for item in entry.moved if item in self.unknown)
+                new = scales.get(entry.name, OwnTheme(moved=unknown, is_pasted=entry.is_pasted))
+                fixed = *(own for own in entry.fixed if own[0] in rest), *new.fixed
+                scales[entry.name] = replace(
+                    new, name=entry.name, moved=(*rest, *new.moved), signs=entry.signs, fixed=fixed
+                )
+        return tuple(scales.values())
 
     def pinned(self, kept: Collection[str]) -> Edits:
         """So that in any table these items form the same scales, under the same names."""
-        own = []
-        for theme, (entry, label) in enumerate(zip(self.own, self.labels, strict=True)):
-            items = (self.schema[i].name for i in self.themes.members(theme))
-            moved = dict.fromkeys([*entry.moved, *(item for item in items if item in kept)])
-            own.append(replace(entry, name=label, moved=tuple(moved)))
-        return self._saved(own, self.unthemed)
+        changed = {}
+        for theme, (entry, label) in enumerate(zip(self._settled, self.labels, strict=True)):
+            moved = dict.fromkeys(
+                [*entry.moved, *(item for item, _ in entry.signs if item in kept)]
+            )
+            changed[theme] = replace(entry, name=label, moved=tuple(moved))
+        return self._saved(changed)
 
-    def _saved(
-        self, own: Sequence[OwnTheme], unthemed: tuple[str, ...], turned: int | None = None
-    ) -> Edits:
-        """The themes that were ever changed, with their directions. Lost names are forgotten."""
-        saved = [OwnTheme(None, moved=unthemed)] if unthemed else []
-        for theme, entry in enumerate(own):
-            if entry.is_changed or theme == turned:
-                signs = self.themes.sign * (-1 if theme == turned else 1)
-                items = [(self.schema[i].name, int(signs[i])) for i in self.themes.members(theme)]
-                moved = (item for item in items[_N_ANCHORS:] if item[0] in entry.moved)
-                saved.append(replace(entry, signs=(*items[:_N_ANCHORS], *moved)))
-        return tuple(saved)
+    @cached_property
+    def _settled(self) -> list[OwnTheme]:
+        """Each theme with the present signs of all its members."""
+        themes = self.themes
+        return [
+            replace(
+                entry,
+                signs=tuple(
+                    (self.schema[i].name, int(themes.sign[i])) for i in themes.members(theme)
+                ),
+            )
+            for theme, entry in enumerate(self.own)
+        ]
+
+    def _saved(self, changed: Mapping[int, OwnTheme]) -> Edits:
+        """The themes that were ever changed. Lost names are forgotten."""
+        earlier = {t: self._settled[t] for t, entry in enumerate(self.own) if entry.is_changed}
+        unthemed = [OwnTheme(None, moved=self.unthemed)] if self.unthemed else []
+        return *unthemed, *(entry for _, entry in sorted((earlier | {**changed}).items()))
+
+
+def _directed(themes: Themes, own: Sequence[OwnTheme], fit: Fit, schema: Schema) -> Themes:
+    """The answers say which items go together, and what was saved says which way."""
+    signs, strength = themes.sign.copy(), themes.strength.copy()
+    for i, code in fit.prepared.indicated.items():
+        signs[i] *= 1 if not signs[i] or code == higher_answer(fit, schema, i) else -1
+    for theme, entry in enumerate(own):
+        if not len(items := np.flatnonzero((themes.of == theme) & (signs != 0))):
+            continue
+        names, found = [schema[i].name for i in items], signs[items]
+        saved, fixed = (
+            np.array([given.get(name, 0) for name in names])
+            for given in (dict(entry.signs), dict(entry.fixed))
+        )
+        votes = (saved * (fixed == 0)) @ found, fixed @ found, found.sum(), found[np.argmin(names)]
+        signs[items] = np.where(fixed, fixed, found * np.sign(next(filter(None, votes))))
+        agreeing = signs[items] * found * strength[items]
+        strength[items] = agreeing if agreeing.sum() >= 0 else -agreeing
+    return replace(themes, sign=signs, strength=strength)
 
 
 def higher_answer(fit: Fit, schema: Schema, i: int) -> float:

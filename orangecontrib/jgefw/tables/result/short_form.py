@@ -21,7 +21,7 @@ from .predictors import Score, having_seen
 # A rating has at most so many values, and a questionnaire so many of them.
 _MAX_STEPS, _MAX_RATINGS = 11, 1000
 # A limit of time.
-_MAX_ROWS_HELD_OUT = 5000
+MAX_ROWS_HELD_OUT = 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +79,7 @@ class Scales:
                     columns[i] = _held_to(columns[i], items.span)
                 scores.append(_score(fit, Schema(tuple(columns)), title, places, items, is_kept))
             if are_items and 1 < len(members) <= MAX_ITEMS and (tests or not items.is_standardized):
-                evidence[theme] = _evidence(steered, places, items, is_kept, tests)
+                evidence[theme] = _evidence(steered, key, places, items, is_kept, tests)
         return cls(evidence, tuple(scores), Schema(tuple(columns)) if scores else None)
 
     @property
@@ -128,23 +128,27 @@ def _score(
 
 def _evidence(
     steered: SteeredFit,
+    key: Key,
     places: np.ndarray,
     items: Items,
     kept: np.ndarray,
     tests: Sequence[np.ndarray],
 ) -> Evidence:
     scale = Scale.of(values := items.values / np.nanmax(abs(items.values)))
+    # Several rows of one subject make an alpha no surer.
+    scale = replace(scale, n_rows=min(scale.n_rows, len(steered.fit.prepared.rows)))
     tame = Scale.of(np.where(items.wild, np.nan, values)) if items.wild.any() else scale
     evidence = Evidence(places, items, kept, scale, tame.alpha())
     if not (tests and kept.any()):
         return evidence
     marks, place = steered.steering.marks, steered.fit.prepared.place
-    rows = np.flatnonzero(place < _MAX_ROWS_HELD_OUT)
+    rows = np.flatnonzero(place < MAX_ROWS_HELD_OUT)
     tests = [test[place[rows]] for test in tests]
     # As in rechoosing.py, the blind choice is among the versions, and the lowest counts.
     marked = np.array([{Mark.ALWAYS: 1, Mark.NEVER: -1, None: 0}[marks.get(i)] for i in places])
     versions = np.unique([0 * marked, marked], axis=0)
-    found = [held_out_figures(values[rows], tests, kept.sum(), own) for own in versions]
+    fixed = key.is_fixed[places]
+    found = [held_out_figures(values[rows], tests, kept.sum(), own, fixed) for own in versions]
     lowest = np.minimum(np.min(found, axis=0), (scale.alpha(kept), scale.short_with_full(kept)))
     return replace(evidence, held_out=tuple(lowest))
 

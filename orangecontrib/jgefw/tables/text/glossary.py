@@ -48,18 +48,26 @@ NAMING = "Double-click a group's name to change it."
 MAP = "Each point is a row. The map is flat, so groups that overlap on it may still differ."
 NAMING_THEMES = "Click a theme to see its items, and double-click its name to change it."
 TURNING = "Make a high score mean the opposite. The items change their signs."
+REVERSING = "Score the selected items the other way round. The others stay as they are."
+PASTING = (
+    "First copy a row for each item from a spreadsheet: its column's name, its scale, and R if it "
+    "is reversed. Without that third column, the answers tell which are reversed."
+)
 _HELD_OUT = "when one half of the respondents chooses the items and the other half is measured."
 THEME_FIGURES = {
     "Alpha": "Cronbach's alpha: how well the items agree, with the reversed ones turned. "
     "From 0.7 a scale counts as sound.",
     "Alpha of kept": "The alpha of the kept items.",
-    "Short vs. full": "The correlation of the kept items' sum with that of all, corrected for "
-    "their overlap (Levy, 1967).",
+    "Short vs. full": "How the kept items' sum would correlate with that of all if they were asked "
+    "anew. It is corrected for their overlap (Levy, 1967).",
     "Held-out alpha": f"The alpha of as many items, {_HELD_OUT}",
     "Held-out vs. full": f"Short vs. full, {_HELD_OUT}",
+    "Mean": "Of the answers as they were given, before any reversal.",
+    "SD": "Their standard deviation.",
     "With the rest": "The item's correlation with the sum of the other items of its theme.",
     "Alpha without it": "The alpha of the other items. If that is higher, the item does harm.",
 }
+ALPHA_RANGE = "Beside an alpha stands its 95% confidence interval."
 BETWEEN_SCALES = "The short scales are below the diagonal, and the full ones above it."
 SCORING = (
     "Items that were left blank are left out of the mean. With over half of them blank there is no "

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...ranking.steering import AUTO
-from ..notices import Notice, counted, listed, named, quoted
+from ..notices import Notice, counted, figure, listed, named, quoted
 from ..result.analysis import Analysis
 from ..result.key import Key
 from ..result.short_form import Evidence, Scales
@@ -18,13 +18,13 @@ SOUND = 0.7
 DECISIVE = 0.05
 
 FIGURE_TITLES = "Alpha", "Alpha of kept", "Short vs. full", "Held-out alpha", "Held-out vs. full"
-ITEM_TITLES = "Item", "Kept", "With the rest", "Alpha without it"
+ITEM_TITLES = "Item", "Kept", "Mean", "SD", "With the rest", "Alpha without it"
 Cells = tuple[list[str], list[list[str]]]
 
 
 @dataclass(frozen=True)
 class ThemeSummary:
-    """`members` are the strongest, with (-) on the reversed. `figures` are by their titles."""
+    """`members` are the strongest, with (-) on the reversed. The figures are by their titles."""
 
     title: str
     representative: str
@@ -32,6 +32,12 @@ class ThemeSummary:
     n_kept: int
     members: str
     figures: dict[str, float]
+    ranges: dict[str, np.ndarray]
+
+    def cell(self, title: str, with_range: bool) -> str:
+        text = two_places(self.figures.get(title, np.nan))
+        has_range = text and with_range and title in self.ranges
+        return f"{text} ({span_of(self.ranges[title])})" if has_range else text
 
 
 def summarize_themes(analysis: Analysis) -> list[ThemeSummary]:
@@ -45,25 +51,29 @@ def summarize_themes(analysis: Analysis) -> list[ThemeSummary]:
         fitting = np.cumsum([len(name) + 2 for name in names]) <= MEMBERS_LENGTH
         del names[max(FEWEST_MEMBERS, int(fitting.sum())) :]
         rest = f" and {len(members) - len(names):,} more" * (len(members) > len(names))
-        figures = {}
+        figures, ranges = {}, {}
         if own := analysis.choice.scales.evidence.get(theme):
             short = own.scale.alpha(own.kept), own.scale.short_with_full(own.kept)
             found = zip(FIGURE_TITLES, (own.scale.alpha(), *short, *own.held_out), strict=True)
-            figures = {term: figure for term, figure in found if np.isfinite(figure)}
+            figures = {term: value for term, value in found if np.isfinite(value)}
+            ranges = {
+                "Alpha": own.scale.alpha_range(),
+                "Alpha of kept": own.scale.alpha_range(own.kept),
+            }
         name = analysis.columns.names.part(analysis.columns.scored[best].name)
         listing = ", ".join(names) + rest
-        summaries.append(ThemeSummary(title, name, len(members), n_kept, listing, figures))
+        summaries.append(ThemeSummary(title, name, len(members), n_kept, listing, figures, ranges))
     return summaries
 
 
-def theme_cells(themes: Sequence[ThemeSummary]) -> Cells:
+def theme_cells(themes: Sequence[ThemeSummary], with_ranges: bool = False) -> Cells:
     """A figure has a column if some theme has that figure."""
     titles = [title for title in FIGURE_TITLES if any(title in own.figures for own in themes)]
     rows = [
         [
             own.title,
             f"{own.n_kept:,} of {own.size:,}",
-            *(two_places(own.figures.get(title, np.nan)) for title in titles),
+            *(own.cell(title, with_ranges) for title in titles),
             own.members,
         ]
         for own in themes
@@ -76,9 +86,15 @@ def item_cells(analysis: Analysis, theme: int, members: np.ndarray) -> Cells:
     own = analysis.choice.scales.evidence.get(theme)
     figures: dict[int, list[str]] = {}
     if own:
-        found = np.c_[own.scale.with_rest(), own.scale.alpha_without()]
-        figures = {i: [*map(two_places, row)] for i, row in zip(own.columns, found, strict=True)}
-    kept, blank = set(analysis.columns.fitted(analysis.kept)), [""] * 2 * bool(own)
+        answers, shown = own.items.answers, two_places if own.items.span else figure
+        columns = (
+            map(shown, np.nanmean(answers, axis=0)),
+            map(shown, np.nanstd(answers, axis=0, ddof=1)),
+            map(two_places, own.scale.with_rest()),
+            map(two_places, own.scale.alpha_without()),
+        )
+        figures = {i: row for i, *row in zip(own.columns, *columns, strict=True)}
+    kept, blank = set(analysis.columns.fitted(analysis.kept)), [""] * 4 * bool(own)
     rows = [[_item(analysis, i), "kept" * (i in kept), *figures.get(i, blank)] for i in members]
     return list(ITEM_TITLES[: 2 + len(blank)]), rows
 
@@ -105,27 +121,26 @@ def scoring_lines(scales: Scales) -> Iterator[str]:
 def scales_line(scales: Scales) -> str:
     """The first line of a short form."""
     alphas, following = _held_out(scales)
+    corrected = f"at {span_of(following)}, corrected for overlap."
     if len(following) == 1:
         alpha = f" has an alpha of {span_of(alphas)}, and" if len(alphas) else ""
-        return f"The short scale{alpha} follows the full one at {span_of(following)}."
+        return f"The short scale{alpha} follows the full one {corrected}"
     if not len(alphas):
-        return (
-            f"The {len(following)} single items follow their full scales at {span_of(following)}."
-        )
-    return (
-        f"The {len(following)} short scales have alphas of {span_of(alphas)}, "
-        f"and follow the full ones at {span_of(following)}."
-    )
+        return f"The {len(following)} single items follow their full scales {corrected}"
+    have = f"have alphas of {span_of(alphas)}"
+    return f"The {len(following)} short scales {have}, and follow the full ones {corrected}"
 
 
 def scales_basis(analysis: Analysis) -> str:
-    alphas = _held_out(analysis.choice.scales)[0]
+    alphas, following = _held_out(analysis.choice.scales)
     sentences = ["The figures are from respondents who had no part in choosing the items."]
     if n_weak := int((alphas.round(2) < SOUND).sum()):
         are = "alpha is" if n_weak == 1 else "alphas are"
         sentences.append(f"{n_weak} {are} under {SOUND}; more items per theme may help.")
     elif not len(alphas):
         sentences.append("An alpha takes two or more items per theme.")
+    if n_untested := len(analysis.choice.key.own) - len(following):
+        sentences.append(f"They leave out {counted(n_untested, 'theme')} that could not be tested.")
     if n_loose := int(np.isnan(analysis.themes[analysis.choice.allowed]).sum()):
         sentences.append(f"{counted(n_loose, 'feature')} belong{'s' * (n_loose == 1)} to no theme.")
     return " ".join(sentences)
@@ -146,11 +161,25 @@ def coverage(analysis: Analysis) -> str:
 
 
 def on_themes(analysis: Analysis) -> Iterator[Notice]:
-    asked, n_found = analysis.choice.recipe.n_themes, len(analysis.steered.themes.sizes)
-    if asked != AUTO and 0 < n_found < int(asked):
+    key, recipe = analysis.choice.key, analysis.choice.recipe
+    asked, n_found = recipe.n_themes, len(analysis.steered.themes.sizes)
+    if asked != AUTO and 0 < n_found < int(asked) and not key.is_pasted:
         text = f"The features form only {counted(n_found, 'theme')}, and not the {asked} asked for."
         yield Notice("warning", f"{text}", "To make another, move some features to a new theme.")
-    if lost := [name for name in analysis.choice.key.lost if not name.isdecimal()]:
+    if key.unknown and not recipe.is_frozen:
+        yield Notice(
+            "warning",
+            f"In your key, but not among the scored features: {named(key.unknown)}.",
+            "The rest of the key is used. Correct the spelling and paste it again, or move the "
+            "feature to its theme.",
+        )
+    if opposed := [key.schema[i].name for i in np.flatnonzero(key.themes.strength < 0)]:
+        yield Notice(
+            "warning",
+            f"With your directions, a scale's other items disagree with {named(opposed)}.",
+            "If the file has such items reversed already, select them and press Reverse Them.",
+        )
+    if lost := [name for name in key.lost if not name.isdecimal()]:
         yield Notice(
             "warning",
             f"No theme is now the one that you named {named(lost)}.",
@@ -159,10 +188,9 @@ def on_themes(analysis: Analysis) -> Iterator[Notice]:
     for theme, own in analysis.choice.scales.evidence.items():
         if abs(own.alpha_without_wild - own.scale.alpha()) >= DECISIVE:
             cells = listed(_wild_cells(analysis, own), 5)
-            title = analysis.choice.key.titles[theme]
             yield Notice(
                 "warning",
-                f"The alpha of {quoted(title)} is {own.scale.alpha():z.2f}, "
+                f"The alpha of {quoted(key.titles[theme])} is {own.scale.alpha():z.2f}, "
                 f"but {own.alpha_without_wild:z.2f} without {cells}.",
                 "If such a value is a typing error or a code, correct or empty it in the file.",
             )

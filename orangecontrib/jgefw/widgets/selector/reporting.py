@@ -18,6 +18,7 @@ from ...tables.result.model import ExampleClassifier, RuleModel
 from ...tables.text import glossary, summary
 from ...tables.text.asking import rows_to_check
 from ...tables.text.features import TITLES, Column, feature_cells, shared_lines
+from ...tables.text.form_method import form_method
 from ...tables.text.headline import headline, measure
 from ...tables.text.labeling import movement, worst_rows
 from ...tables.text.messages import messages
@@ -92,8 +93,9 @@ def _opening(analysis: Analysis) -> str:
 
 def _short_form(widget: OWWidget, analysis: Analysis) -> None:
     key, scales = analysis.choice.key, analysis.choice.scales
-    headers, rows = theme_cells(summarize_themes(analysis))
-    report_table(widget, "Scales", headers[:-1], [row[:-1] for row in rows], _terms(headers))
+    headers, rows = theme_cells(summarize_themes(analysis), with_ranges=True)
+    terms = f"{_terms(headers)} {glossary.ALPHA_RANGE}"
+    report_table(widget, "Scales", headers[:-1], [row[:-1] for row in rows], terms)
     for theme, title in enumerate(key.titles):
         headers, items = item_cells(analysis, theme, key.themes.members(theme)[:MAX_ITEMS])
         terms = _terms(headers) if theme == len(rows) - 1 else ""
@@ -101,6 +103,7 @@ def _short_form(widget: OWWidget, analysis: Analysis) -> None:
     if len(scales.evidence) > 1:
         title = "Correlations between the scales"
         report_table(widget, title, *correlation_cells(key, scales), glossary.BETWEEN_SCALES)
+    report_lines(widget, "For a paper", [" ".join(form_method(analysis))])
 
 
 def _terms(headers: Cells) -> str:

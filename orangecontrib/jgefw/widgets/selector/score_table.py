@@ -76,12 +76,13 @@ class ScoreView(CopyingView):
         def widest(column: Column, features: list[int]) -> int:
             return max(map(width, [HEADERS[column], *rows.texts(features, column)]))
 
-        actions = rows.with_action[:_ROWS_MEASURED]
+        # A short form's items are not chosen by the ranking.
+        actions, by_rank = rows.with_action[:_ROWS_MEASURED], not rows.analysis.is_short_form
         self._wanted = {
             Column.RANK: width(str(len(rows.analysis.variables))) + 24,
             Column.FEATURE: round(1.1 * widest(Column.FEATURE, first)) + 60,
-            Column.SCORE: width("0.000") + 36,
-            Column.STABILITY: width("Stability") + 22,
+            Column.SCORE: width("0.000") + 36 if by_rank else 0,
+            Column.STABILITY: width("Stability") + 22 if by_rank else 0,
             Column.THEME: min(widest(Column.THEME, first) + 22, 160)
             * bool(rows.analysis.has_themes and np.isfinite(rows.analysis.themes).any()),
             Column.NOTE: widest(Column.NOTE, first) + 12,

@@ -4,7 +4,15 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 from AnyQt.QtCore import Qt, Signal
-from AnyQt.QtWidgets import QLabel, QMenu, QPushButton, QSpinBox, QSplitter, QTableView
+from AnyQt.QtWidgets import (
+    QApplication,
+    QLabel,
+    QMenu,
+    QPushButton,
+    QSpinBox,
+    QSplitter,
+    QTableView,
+)
 from Orange.widgets import gui
 
 from ...explanation.reliability import MAX_ITEMS
@@ -23,6 +31,8 @@ from ..common.text_tables import TextTable, captioned
 class ThemesTab(QSplitter):
     moved = Signal(list, int)  # features, and their theme
     turned = Signal(int)
+    reversed = Signal(int, list)  # a theme, and some of its features
+    pasted = Signal(str)
 
     def __init__(self) -> None:
         super().__init__(Qt.Vertical, childrenCollapsible=False)
@@ -33,16 +43,25 @@ class ThemesTab(QSplitter):
         self.items.selectionModel().selectionChanged.connect(self._enable_moving)
         self.count = QSpinBox(maximum=MAX_THEMES, specialValueText="Automatic")
         self.count.setKeyboardTracking(False)
-        self.reset_button = QPushButton("Undo My Changes", autoDefault=False)
-        self.turn_button = QPushButton("Turn the Theme", autoDefault=False)
-        self.turn_button.setToolTip(plain_tooltip(glossary.TURNING))
+        self.paste_button = _button("Paste a Key", glossary.PASTING)
+        self.paste_button.clicked.connect(lambda: self.pasted.emit(QApplication.clipboard().text()))
+        self.reset_button = _button("Undo My Changes")
+        self.turn_button = _button("Turn the Theme", glossary.TURNING)
         self.turn_button.clicked.connect(lambda: self.turned.emit(self._theme))
-        self.move_button = QPushButton("Move Selected Items to", autoDefault=False, enabled=False)
+        self.reverse_button = _button("Reverse Them", glossary.REVERSING)
+        self.reverse_button.clicked.connect(
+            lambda: self.reversed.emit(self._theme, self._selected())
+        )
+        self.move_button = _button("Move Selected Items to")
         self.move_button.setMenu(QMenu(self))
-        self._heading = QLabel(textFormat=Qt.PlainText)
+        self._enable_moving()
+        self._heading, self._count_label = (
+            QLabel(textFormat=Qt.PlainText),
+            QLabel("Number of themes:"),
+        )
         rows = (
-            [QLabel("Number of themes:"), self.count, self.reset_button],
-            [self._heading, self.move_button, self.turn_button],
+            [self._count_label, self.count, self.paste_button, self.reset_button],
+            [self._heading, self.move_button, self.reverse_button, self.turn_button],
         )
         captions = glossary.NAMING_THEMES, glossary.THEME
         for table, row, caption in zip((self.table, self.items), rows, captions, strict=True):
@@ -60,6 +79,8 @@ class ThemesTab(QSplitter):
         self.count.blockSignals(True)
         self.count.setValue(0 if recipe.n_themes == AUTO else int(recipe.n_themes))
         self.count.blockSignals(False)
+        for control in self._count_label, self.count:
+            control.setEnabled(not (analysis.is_ranked and analysis.choice.key.is_pasted))
         self.reset_button.setVisible(bool(recipe.own_themes))
         self.table.set_cells(*theme_cells(themes), glossary.THEME_FIGURES)
         self.move_button.menu().clear()
@@ -89,12 +110,19 @@ class ThemesTab(QSplitter):
             self.items.clearSelection()
 
     def _enable_moving(self) -> None:
-        self.move_button.setEnabled(bool(self.items.selected_rows()))
+        for button in self.move_button, self.reverse_button:
+            button.setEnabled(bool(self.items.selected_rows()))
+
+    def _selected(self) -> list[int]:
+        members, analysis = self._members[self.items.selected_rows()], self._analysis
+        return analysis.columns.features(members).tolist() if analysis.is_ranked else []
 
     def _move(self, theme: int) -> None:
-        if (analysis := self._analysis).is_ranked:
-            members = self._members[self.items.selected_rows()]
-            self.moved.emit(analysis.columns.features(members).tolist(), theme)
+        self.moved.emit(self._selected(), theme)
+
+
+def _button(text: str, tip: str = "") -> QPushButton:
+    return QPushButton(text, autoDefault=False, toolTip=tip and plain_tooltip(tip))
 
 
 def add_themes(menu: QMenu, titles: Sequence[str], move: Callable[[int], None]) -> None:
