@@ -66,7 +66,7 @@ def test_ones_throughout_reverse_nothing_and_an_unknown_first_item_is_no_header(
         ("z1\tCalm\nz2\tCalm", "no feature of this table"),
         ("q1\t\nq2\t", "no feature of this table"),
         ("q1\tCalm\t1\nq2\tCalm\t2", 'third column has "2"'),
-        ("q1\tCalm\nq1\tWarm", '"q1" twice'),
+        ("q1\tCalm\nq1\tWarm", '"q1" two scales'),
     ],
     ids=range(7),
 )

@@ -36,9 +36,7 @@ def read_key(text: str, names: Sequence[str]) -> list[OwnTheme]:
         item = known.get(items[row]) or known.get(_folded(items[row]), items[row])
         title = titles.setdefault(_folded(scales[row]), " ".join(scales[row].split()))
         if entries.setdefault(item, (title, sign)) != (title, sign):
-            raise _refusal(
-                f"it has {quoted(item)} twice, and an item can be scored in only one way"
-            )
+            raise _refusal(f"it gives {quoted(item)} two scales or two directions")
         members[title][item] = sign
     return [
         OwnTheme(title, moved=tuple(own), fixed=tuple(own.items()) if marks else (), is_pasted=True)
@@ -50,14 +48,11 @@ def _columns(text: str) -> list[tuple[str, ...]]:
     """Without empty rows, and without the columns that are empty at the left."""
     delimiter = next((mark for mark in "\t;" if mark in text), ",")
     try:
-        rows = [
-            row
-            for row in csv.reader(StringIO(text, newline=None), delimiter=delimiter)
-            if "".join(row).strip()
-        ]
+        rows = list(csv.reader(StringIO(text, newline=None), delimiter=delimiter))
     except csv.Error:
         return []
-    columns = zip_longest(*([cell.strip() for cell in row] for row in rows), fillvalue="")
+    stripped = ([cell.strip() for cell in row] for row in rows)
+    columns = zip_longest(*filter(any, stripped), fillvalue="")
     return list(dropwhile(lambda cells: not any(cells), columns))
 
 

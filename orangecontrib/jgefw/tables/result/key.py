@@ -50,21 +50,17 @@ class Key:
                 own[theme] = replace(entry, known_by=own[theme].known_by)
             places = [schema.places[item] for item in entry.moved if item in schema.places]
             of[np.intersect1d(places, prepared.unit.variables).astype(int)] = theme
-        pasted = [item for entry in own if entry.is_pasted for item in entry.moved]
-        if any(entry.is_pasted for entry in own):
+        if pasted := [item for entry in own if entry.is_pasted for item in entry.moved]:
             of[np.isin(of, [t for t, entry in enumerate(own) if not entry.is_changed])] = NO_THEME
-        unknown = [
-            item for item in pasted if item not in schema.places or of[schema.places[item]] < 0
-        ]
+        unknown = [s for s in pasted if s not in schema.places or of[schema.places[s]] < 0]
         present = np.unique(of[of >= 0])
         lost = [entry.name for t, entry in enumerate(own) if entry.name and t not in present]
         if not np.array_equal(of, found.of):
             given = given_themes(prepared.unit, np.where(of < 0, -1, present.searchsorted(of)))
             found = replace(given, may_be_more=found.may_be_more)
         own = [own[theme] for theme in present]
-        return cls(
-            _directed(found, own, steered.fit, schema), tuple(own), unthemed, lost, unknown, schema
-        )
+        themes = _directed(found, own, steered.fit, schema)
+        return cls(themes, tuple(own), unthemed, lost, unknown, schema)
 
     @property
     def is_pasted(self) -> bool:
@@ -74,9 +70,8 @@ class Key:
     def is_fixed(self) -> np.ndarray:
         """For each column of the fit, whether the user gave its direction."""
         fixed = {(theme, item) for theme, entry in enumerate(self.own) for item, _ in entry.fixed}
-        return np.array(
-            [(t, own.name) in fixed for t, own in zip(self.themes.of, self.schema, strict=True)]
-        )
+        pairs = zip(self.themes.of, self.schema, strict=True)
+        return np.array([(theme, column.name) in fixed for theme, column in pairs])
 
     @cached_property
     def labels(self) -> list[str]:
@@ -106,9 +101,7 @@ class Key:
 
     def turned(self, theme: int) -> Edits:
         entry = self._settled[theme]
-        signs, fixed = (
-            tuple((item, -sign) for item, sign in own) for own in (entry.signs, entry.fixed)
-        )
+        signs, fixed = (tuple((s, -sign) for s, sign in own) for own in (entry.signs, entry.fixed))
         return self._saved({theme: replace(entry, signs=signs, fixed=fixed)})
 
     def reversed(self, theme: int, items: Collection[str]) -> Edits:
@@ -148,23 +141,16 @@ class Key:
         """So that in any table these items form the same scales, under the same names."""
         changed = {}
         for theme, (entry, label) in enumerate(zip(self._settled, self.labels, strict=True)):
-            moved = dict.fromkeys(
-                [*entry.moved, *(item for item, _ in entry.signs if item in kept)]
-            )
-            changed[theme] = replace(entry, name=label, moved=tuple(moved))
+            moved = *entry.moved, *(item for item, _ in entry.signs if item in kept)
+            changed[theme] = replace(entry, name=label, moved=tuple(dict.fromkeys(moved)))
         return self._saved(changed)
 
     @cached_property
     def _settled(self) -> list[OwnTheme]:
         """Each theme with the present signs of all its members."""
-        themes = self.themes
+        signs = [*zip((own.name for own in self.schema), self.themes.sign.tolist(), strict=True)]
         return [
-            replace(
-                entry,
-                signs=tuple(
-                    (self.schema[i].name, int(themes.sign[i])) for i in themes.members(theme)
-                ),
-            )
+            replace(entry, signs=tuple(signs[i] for i in self.themes.members(theme)))
             for theme, entry in enumerate(self.own)
         ]
 
@@ -188,6 +174,7 @@ def _directed(themes: Themes, own: Sequence[OwnTheme], fit: Fit, schema: Schema)
             np.array([given.get(name, 0) for name in names])
             for given in (dict(entry.signs), dict(entry.fixed))
         )
+        # The first of these that is no tie gives the direction.
         votes = (saved * (fixed == 0)) @ found, fixed @ found, found.sum(), found[np.argmin(names)]
         signs[items] = np.where(fixed, fixed, found * np.sign(next(filter(None, votes))))
         agreeing = signs[items] * found * strength[items]

@@ -56,10 +56,8 @@ def summarize_themes(analysis: Analysis) -> list[ThemeSummary]:
             short = own.scale.alpha(own.kept), own.scale.short_with_full(own.kept)
             found = zip(FIGURE_TITLES, (own.scale.alpha(), *short, *own.held_out), strict=True)
             figures = {term: value for term, value in found if np.isfinite(value)}
-            ranges = {
-                "Alpha": own.scale.alpha_range(),
-                "Alpha of kept": own.scale.alpha_range(own.kept),
-            }
+            alphas = own.scale.alpha_range(), own.scale.alpha_range(own.kept)
+            ranges = dict(zip(FIGURE_TITLES, alphas, strict=False))
         name = analysis.columns.names.part(analysis.columns.scored[best].name)
         listing = ", ".join(names) + rest
         summaries.append(ThemeSummary(title, name, len(members), n_kept, listing, figures, ranges))

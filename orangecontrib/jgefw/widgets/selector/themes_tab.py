@@ -49,18 +49,13 @@ class ThemesTab(QSplitter):
         self.turn_button = _button("Turn the Theme", glossary.TURNING)
         self.turn_button.clicked.connect(lambda: self.turned.emit(self._theme))
         self.reverse_button = _button("Reverse Them", glossary.REVERSING)
-        self.reverse_button.clicked.connect(
-            lambda: self.reversed.emit(self._theme, self._selected())
-        )
+        self.reverse_button.clicked.connect(lambda: self.reversed.emit(self._theme, self._chosen()))
         self.move_button = _button("Move Selected Items to")
         self.move_button.setMenu(QMenu(self))
         self._enable_moving()
-        self._heading, self._count_label = (
-            QLabel(textFormat=Qt.PlainText),
-            QLabel("Number of themes:"),
-        )
+        self._heading = QLabel(textFormat=Qt.PlainText)
         rows = (
-            [self._count_label, self.count, self.paste_button, self.reset_button],
+            [QLabel("Number of themes:"), self.count, self.paste_button, self.reset_button],
             [self._heading, self.move_button, self.reverse_button, self.turn_button],
         )
         captions = glossary.NAMING_THEMES, glossary.THEME
@@ -79,8 +74,7 @@ class ThemesTab(QSplitter):
         self.count.blockSignals(True)
         self.count.setValue(0 if recipe.n_themes == AUTO else int(recipe.n_themes))
         self.count.blockSignals(False)
-        for control in self._count_label, self.count:
-            control.setEnabled(not (analysis.is_ranked and analysis.choice.key.is_pasted))
+        self.count.setEnabled(not (analysis.is_ranked and analysis.choice.key.is_pasted))
         self.reset_button.setVisible(bool(recipe.own_themes))
         self.table.set_cells(*theme_cells(themes), glossary.THEME_FIGURES)
         self.move_button.menu().clear()
@@ -98,10 +92,8 @@ class ThemesTab(QSplitter):
             self.items.set_cells([], [])
             return
         members = analysis.choice.key.themes.members(self._theme)
-        self._members, title = (
-            members[:MAX_ITEMS],
-            shortened(analysis.choice.key.titles[self._theme]),
-        )
+        self._members = members[:MAX_ITEMS]
+        title = shortened(analysis.choice.key.titles[self._theme])
         first = f"The first {MAX_ITEMS} items" if len(members) > MAX_ITEMS else "The items"
         self._heading.setText(f"{first} of {title}")
         cells = item_cells(self._analysis, self._theme, self._members)
@@ -113,12 +105,12 @@ class ThemesTab(QSplitter):
         for button in self.move_button, self.reverse_button:
             button.setEnabled(bool(self.items.selected_rows()))
 
-    def _selected(self) -> list[int]:
+    def _chosen(self) -> list[int]:
         members, analysis = self._members[self.items.selected_rows()], self._analysis
         return analysis.columns.features(members).tolist() if analysis.is_ranked else []
 
     def _move(self, theme: int) -> None:
-        self.moved.emit(self._selected(), theme)
+        self.moved.emit(self._chosen(), theme)
 
 
 def _button(text: str, tip: str = "") -> QPushButton:
