@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from Orange.data import Table
 
+from ...evaluation.told import Told
 from ...explanation.reliability import Scale
-from ...linalg.arrays import rms
 from ...progress import SILENT, Reporter
 from ..any_table import with_metas
 from ..reading.findings import PROBABLE
@@ -40,16 +40,12 @@ class Validation:
             truth = np.where(lost == "", truth, -1 - np.unique(lost, return_inverse=True)[1])
         both = np.isfinite(truth + told)
         found = cls(column, np.isfinite(truth).sum(), both.sum())
-        truth, told = truth[both], told[both]
-        if column.classes and len(truth) > 1:
-            classes = np.unique(truth, return_inverse=True)[1]
-            shares = np.bincount(classes, told == truth) / np.bincount(classes)
-            return replace(found, share=float(shares.mean()))
-        if column.classes or not len(truth):
-            return found
-        error, spread = rms(told - truth), rms(truth - truth.mean())
-        share = 1 - min(error / spread, 1) ** 2 if np.ptp(truth) else np.nan
-        return replace(found, share=float(share), error=float(error))
+        truth = truth[both]
+        classes = np.unique(truth if column.classes else [])
+        tested = Told(np.flatnonzero(both), truth, told[both], classes)
+        if len(truth) > 1 and (column.classes or np.ptp(truth)):
+            found = replace(found, share=float(tested.shares.mean()))
+        return found if column.classes or not len(truth) else replace(found, error=tested.error)
 
 
 @dataclass(frozen=True, eq=False)
