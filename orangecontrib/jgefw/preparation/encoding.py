@@ -52,6 +52,13 @@ class Encoded:
     def variables(self) -> np.ndarray:
         return self.variable[self.starts]
 
+    @property
+    def shares_known(self) -> np.ndarray:
+        """For each variable, the share of the rows that have it."""
+        if self.gaps is None:
+            return np.ones(len(self.starts))
+        return 1 - self.gaps.mean(axis=0)[self.starts]
+
     def places(self, variables: np.ndarray) -> np.ndarray:
         """Of those of the table's `variables` that are here, counted as `owner` is."""
         order = np.argsort(self.variables)

@@ -56,7 +56,7 @@ def aimed(
 def _structure(
     unit: Encoded, screening: Screening, target: np.ndarray, influence: np.ndarray | float
 ) -> Goal:
-    prior = (influence * _prior(screening))[unit.variables]
+    prior = _prior(unit, screening, influence)
     return Goal(unit, screening, target, prior, second_measures(screening))
 
 
@@ -73,9 +73,13 @@ def _summary(unit: Encoded, screening: Screening, report: Reporter) -> Goal:
     # they fit by chance, so the root of their effective number counts.
     squares = unit.matrix.squares()
     breadth = unit.summed(squares) / np.sqrt(unit.summed(squares**2))
-    prior = breadth * _prior(screening)[unit.variables]
-    return Goal(unit, screening, target, prior, _NO_RIDGE, 1)
+    return Goal(unit, screening, target, breadth * _prior(unit, screening), _NO_RIDGE, 1)
 
 
-def _prior(screening: Screening) -> np.ndarray:
-    return np.where(screening.computed, _PRIOR_OF_COMPUTED, 1)
+def _prior(unit: Encoded, screening: Screening, influence: np.ndarray | float = 1) -> np.ndarray:
+    """A target that is made of the filled columns has their gaps, which only they can match.
+
+    So a variable counts for the share of the rows that have it.
+    """
+    prior = influence * np.where(screening.computed, _PRIOR_OF_COMPUTED, 1)
+    return prior[unit.variables] * unit.shares_known
