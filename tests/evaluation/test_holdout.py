@@ -203,16 +203,17 @@ def test_noise_gets_no_figure(aim):
     assert analysis.figure is None and "%" not in headline(analysis)
 
 
-def test_the_random_curve_is_the_mean_over_random_choices_and_both_end_at_one():
+def test_the_random_curve_is_the_mean_over_random_choices_and_both_end_with_one_dropped():
     analysis, rng = (
         analyze(questionnaire(), Recipe(aim="summary")),
         np.random.default_rng(1),
     )
-    test, orders = analysis.test, [rng.permutation(13) for _ in range(60)]
+    test, orders = analysis.test, [rng.permutation(13) for _ in range(400)]
     for at, count in enumerate(test.counts):
-        shares = [analysis.recoverable.recover(o[:count]).of_variable[:12].mean() for o in orders]
+        found = [analysis.recoverable.recover(order[:count]).of_variable[:12] for order in orders]
+        shares = [own[own < 1].mean() for own in found]
         assert test.at_random[at] == pytest.approx(np.mean(shares), abs=0.05)
-    assert test.counts[-1] == 13 and test.curve[-1] == test.at_random[-1] == 1
+    assert test.counts[-1] == 11
 
 
 def test_the_groups_figure_pays_for_not_knowing_a_rows_overall_size():

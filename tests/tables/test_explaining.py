@@ -37,7 +37,7 @@ def said(analysis, level):
 def test_a_summary_is_set_beside_random_features_and_a_missed_theme_is_named():
     data = questionnaire()
     whole = analyze(data, Recipe(count=3, aim="summary"))
-    shares = r"recover (\d+)% of the 12 related ones; 3 at random, (\d+)%"
+    shares = r"recover (\d+)% of the 9 related features that are dropped; 3 at random, (\d+)%"
     found = re.fullmatch(rf"These 3 features {shares}\.", headline(whole))
     assert int(found[1]) > int(found[2]) + 10 and "The choice covers all 3 themes." in trust(whole)
     partial = trust(analyze(data, frozen("a1", "b1")))
@@ -54,7 +54,8 @@ def test_recovery_is_what_regression_explains_whatever_is_left_out_before_it():
     assert recovered[3] == pytest.approx(np.corrcoef(X[:, 2], X[:, 3])[0, 1] ** 2, abs=0.03)
     assert notes(analysis)["a2"] == f"{recovered[3]:.0%} recovered, mostly from a1"
     assert set(notes(analysis)["b1"].replace(",", "").split()) >= {"stands", "b2", "b3", "b4"}
-    assert analysis.figure.value == pytest.approx(recovered[2:-1].mean(), abs=0.025)
+    dropped = np.setdiff1d(np.arange(2, 14), analysis.kept)
+    assert analysis.figure.value == pytest.approx(recovered[dropped].mean(), abs=0.025)
 
 
 def test_compare_selectors_gives_the_same_share():

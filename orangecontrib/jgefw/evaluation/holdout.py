@@ -99,6 +99,8 @@ class HeldOutTest:
         if scorer is None or not _most_tested(steered):
             return test
         counts, meanwhile = _counts_to_try(steered), report.paused(0.9)
+        if table and steering.aim == Aim.SUMMARY and not prediction:
+            counts = np.unique(counts.clip(max=max(table.counted.sum() - 1, 1)))
         some = slice(N_FOLDS if prediction else None)
         curves = [scorer.shares(own[some], counts, meanwhile) for own in rechosen.versions()]
         at_random = scorer.shares(test._random()[some], counts, meanwhile).mean(axis=1)
@@ -109,6 +111,8 @@ class HeldOutTest:
     def figure(self, kept: np.ndarray, is_ranked: bool, report: Reporter = SILENT) -> Figure | None:
         """`kept` are the best of the ranking, or else a list that is tested as it is."""
         if self.scorer is None or not (count := min(len(kept), _most_tested(self.steered))):
+            return None
+        if isinstance(self.scorer, Regression) and np.isin(self.scorer.variables, kept).all():
             return None
         counts, steered = np.array([count]), self.steered
         versions = self.rechosen.versions(None if is_ranked else kept)

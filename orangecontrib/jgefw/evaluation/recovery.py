@@ -52,9 +52,8 @@ class Recoverable:
     def of(
         cls, prepared: Prepared, screening: Screening, units: np.ndarray | None = None
     ) -> "Recoverable":
-        rows = prepared.raw_rows[
-            : max(_LEAST_ROWS, _MAX_CELLS // (len(prepared.unit.variable) + 1))
-        ]
+        most = max(_LEAST_ROWS, _MAX_CELLS // (len(prepared.unit.variable) + 1))
+        rows = prepared.raw_rows[:most]
         related = screening.status == Status.RELATED
         counted = related if related.any() else screening.status > Status.CONSTANT
         units = (prepared.rows if units is None else units)[: len(rows)]
@@ -74,15 +73,13 @@ class Recoverable:
         limit = max(min(MAX_PREDICTORS, n, _MAX_PRODUCTS // max(d, 1)), MAX_CATEGORIES)
         sources = scored[columns_of(unit, scored)[1].cumsum() <= limit]
         P = unit.matrix.columns(columns_of(unit, sources)[0]).dense()
-        folds, gained = (
-            held_out(self.units, N_FOLDS, N_FOLDS, np.random.default_rng(0)),
-            np.zeros(d),
-        )
+        folds = held_out(self.units, N_FOLDS, N_FOLDS, np.random.default_rng(0))
+        gained = np.zeros(d)
         if len(sources):
             for block in gen_batches(d, 1 + CELLS_PER_BLOCK // (n + 4 * P.shape[1])):
                 report(block.start / d)
-                Y = unit.matrix.columns(block).dense()
-                gained[block] = predicted_squares(P, Y, folds, [P.shape[1]])[0]
+                Y = unit.columns(np.arange(d)[block])
+                gained[block] = predicted_squares(P, Y.matrix.dense(), folds, [P.shape[1]], Y.gaps)
             closest = overlaps(unit, sources).argmax(axis=1)
             found.mostly_from[unit.variables] = unit.variables[sources[closest]]
         found.of_variable[unit.variables] = unit.summed(gained).clip(0, 1)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..linalg.ridge import ridge_slopes
+from ..linalg.ridge import patchiest, ridge_slopes
 
 N_FOLDS = 5
 
@@ -32,22 +32,31 @@ def held_out(
 
 
 def predicted_squares(
-    X: np.ndarray, Y: np.ndarray, tests: Sequence[np.ndarray], widths: Sequence[int] | np.ndarray
+    X: np.ndarray,
+    Y: np.ndarray,
+    tests: Sequence[np.ndarray],
+    widths: Sequence[int] | np.ndarray,
+    gaps: np.ndarray | None = None,
 ) -> np.ndarray:
     """How much of the squares of each of Y the other rows predict in those of the `tests`.
 
     Y is centered. There is a row for each of the `widths`, with so many of X's first columns.
+    A column with `gaps` is learned and tested in the rows that have it.
     """
+    if gaps is not None:
+        # Where time is short, this undoes what gaps that fall at random take away.
+        gained = predicted_squares(X, Y, tests, widths) / (1 - gaps.mean(axis=0)).clip(1e-9)
+        for rows, columns in patchiest(gaps, X.shape[1]):
+            own, tested = Y[np.ix_(rows, columns)], [test[rows] for test in tests]
+            gained[:, columns] = predicted_squares(X[rows], own - own.mean(axis=0), tested, widths)
+        return gained
     whole, gained = X.astype(Y.dtype).T @ Y, np.zeros((len(widths), Y.shape[1]))
     totals = np.einsum("ij,ij->j", Y, Y)
     for test in tests:
         n, held = max(int((~test).sum()), 1), Y.T.compress(test, axis=1).T
         x_mean, y_mean = X[~test].sum(axis=0, dtype=float) / n, -held.sum(axis=0, dtype=float) / n
-        train, tested, inside = (
-            X[~test] - x_mean,
-            X[test] - x_mean,
-            X[test].astype(Y.dtype).T @ held,
-        )
+        train, tested = X[~test] - x_mean, X[test] - x_mean
+        inside = X[test].astype(Y.dtype).T @ held
         shared = whole - inside - n * np.outer(x_mean, y_mean)
         squares = totals - np.einsum("ij,ij->j", held, held) - n * y_mean**2
         # Both are measured from the means of the other rows, and so is what is gained.

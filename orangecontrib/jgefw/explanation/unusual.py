@@ -10,8 +10,9 @@ import numpy as np
 from sklearn.utils import gen_batches
 
 from ..linalg.arrays import CELLS_IN_CACHE
-from ..linalg.ridge import ridge_slopes
+from ..linalg.ridge import patchiest, ridge_slopes
 from ..stored import Stored
+from .predictor import Linear
 
 _N_FOLDS = 5
 # One wild value must not widen the cloud, nor two near copies make it flat.
@@ -73,8 +74,11 @@ def upper_limit(values: np.ndarray, share: float) -> float:
     return float(np.sort(values)[rank - 1]) * (1 + 1e-6)
 
 
-def rebuilding_slopes(X: np.ndarray, Y: np.ndarray) -> np.ndarray:
-    """Of centered columns. A gap in Y is filled with what the regression makes of it."""
+def rebuilding(X: np.ndarray, Y: np.ndarray) -> Linear:
+    """Of centered columns. Each of Y is learned in the rows that have it.
+
+    Where time is short, its gaps are filled with what the regression makes of them.
+    """
     gaps, lengths = np.isnan(Y), np.maximum(np.linalg.norm(X, axis=0), 1e-300)
     X, Y = X / lengths, np.nan_to_num(Y)
     gram = X.T @ X
@@ -83,14 +87,20 @@ def rebuilding_slopes(X: np.ndarray, Y: np.ndarray) -> np.ndarray:
     for _ in range(_REFILLS if patchy.any() else 0):
         own = np.where(gaps[:, patchy], X @ slopes[:, patchy], Y[:, patchy])
         slopes[:, patchy] = ridge_slopes(gram, X.T @ own, (own**2).sum(axis=0), len(X))
-    return slopes / lengths[:, None]
+    intercepts = np.zeros(Y.shape[1])
+    for rows, columns in patchiest(gaps, X.shape[1]):
+        center, means = X[rows].mean(axis=0), (own := Y[np.ix_(rows, columns)]).mean(axis=0)
+        A, B = X[rows] - center, own - means
+        slopes[:, columns] = ridge_slopes(A.T @ A, A.T @ B, (B**2).sum(axis=0), len(A))
+        intercepts[columns] = means - center @ slopes[:, columns]
+    return Linear(slopes / lengths[:, None], intercepts)
 
 
 def error_limits(X: np.ndarray, Y: np.ndarray, share: float) -> np.ndarray:
     """For each of Y, so that this share of the rows is rebuilt worse in some column."""
     errors = np.empty_like(Y)
     for test in _folds(len(X)):
-        errors[test] = abs(Y[test] - X[test] @ rebuilding_slopes(X[~test], Y[~test]))
+        errors[test] = abs(Y[test] - rebuilding(X[~test], Y[~test]).scores(X[test]))
     errors = np.nan_to_num(errors)
     least = 1e-3 * np.nanmax(abs(Y), axis=0) + 1e-300
 

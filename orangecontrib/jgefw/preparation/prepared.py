@@ -112,7 +112,8 @@ class Prepared:
         design, encoder = whole.nuisance(X), whole.encoder if clip else whole.encoder.unclipped()
         basis = orthonormal(np.c_[np.full(len(rows), len(rows) ** -0.5), design])
         matrix = Centered.of(encoder.transform(X, design), basis).columns(whole.weights[:, 0] > 0)
-        return replace(self.unit, matrix=matrix, gaps=None).standardized()
+        gaps = None if self.unit.gaps is None else _gaps(X, self.unit.variable)
+        return replace(self.unit, matrix=matrix, gaps=gaps).standardized()
 
     def plain(self, rows: np.ndarray, variables: np.ndarray) -> Encoded:
         """Some variables as a new table gives them to a model: not clipped, and not adjusted."""

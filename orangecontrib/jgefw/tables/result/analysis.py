@@ -12,6 +12,7 @@ from ...evaluation.recovery import Recoverable
 from ...evaluation.trials import Halves
 from ...explanation.groups import Groups
 from ...methods.fitting import Fit, SteeredFit
+from ...ranking.steering import Aim
 from ...relatedness.screen import Status
 from ...tuning import NEAR_THE_TOP
 from ..notices import Notice
@@ -136,6 +137,10 @@ class Analysis:
     def is_short_form(self) -> bool:
         """A focus has its own first line, however the features are kept."""
         return self.is_ranked and self.choice.scales.are_tested and not self.choice.focus
+
+    @property
+    def is_summary(self) -> bool:
+        return self.is_ranked and self.steered.steering.aim == Aim.SUMMARY
 
     @property
     def has_themes(self) -> bool:

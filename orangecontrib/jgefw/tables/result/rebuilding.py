@@ -6,7 +6,7 @@ import numpy as np
 from Orange.data import Table
 
 from ...explanation.predictor import Linear
-from ...explanation.unusual import error_limits, rebuilding_slopes
+from ...explanation.unusual import error_limits, rebuilding
 from ...linalg.arrays import dense
 from ..reading.schema import Column, Schema
 from .predictors import Rule, as_inputs, by_column
@@ -33,9 +33,10 @@ class Rebuilder(Rule):
         inputs, targets = np.nan_to_num(_centered(kept, X)), _centered(dropped, Y)
         inputs -= (center := inputs.mean(axis=0))
         sizes = np.maximum(np.nan_to_num(abs(targets)).max(axis=0), 1e-300)
-        slopes = rebuilding_slopes(inputs, targets / sizes) * sizes
+        linear = rebuilding(inputs, targets / sizes)
+        slopes = linear.slopes * sizes
         start = np.hstack([c.seen.shares if c.classes else c.seen.mean for c in dropped])
-        start -= center @ slopes
+        start += linear.intercepts * sizes - center @ slopes
         # As in any rule, a gap among categories gives no points.
         for column, points in zip(kept, by_column(kept, slopes), strict=True):
             points -= column.seen.shares @ points if column.classes else 0

@@ -97,8 +97,8 @@ STRUCTURE = Measure(
 )
 RECOVERED = Measure(
     "Recovered",
-    "A feature is recovered as far as the kept ones predict it. The share is the average over the "
-    f"related features, where a kept one counts in full.{_BY_HALVES}",
+    "A dropped feature is recovered as far as the kept ones predict it, in the rows that have it. "
+    f"The share is the average over the dropped features, other than noise.{_BY_HALVES}",
 )
 ACCURACY = Measure(
     "Accuracy",

@@ -1,12 +1,11 @@
 """The first line: how well the kept features give what they were chosen for."""
 
 from ...evaluation.holdout import Figure
-from ...ranking.steering import Aim
 from ..notices import named, quoted
 from ..result.analysis import Analysis
 from . import glossary
 from .asking import amount
-from .summary import whole
+from .summary import loss, to_recover
 from .themes import scales_line
 
 # Ten random choices do not tell a smaller difference.
@@ -27,6 +26,8 @@ def figure_line(analysis: Analysis) -> str:
         return "No features are kept."
     if figure is None:
         kept = f"{n_kept:,} of {len(analysis.variables):,} features {'are' if n_kept > 1 else 'is'}"
+        if analysis.is_summary and analysis.recoverable and not len(to_recover(analysis)[0]):
+            return f"{kept} kept. {loss(analysis)}"
         return f"{kept} kept{', from a table that looks like noise' * analysis.is_noise}."
     count, s = figure.count, "s" * (figure.count == 1)
     these, as_many = (
@@ -65,14 +66,13 @@ def _claim(analysis: Analysis, figure: Figure, s: str) -> str:
             accuracy = f"{figure.value:.0%} accuracy, averaged over its classes"
             return f"tell{s} {name} with {accuracy} {likely}"
         return f"explain{s} {figure.value:.0%} of the variation in {name} {likely}"
-    if analysis.steered.steering.aim == Aim.SUMMARY and analysis.recoverable:
-        return f"recover{s} {figure.value:.0%} of {whole(analysis.recoverable)} ones"
+    if analysis.is_summary:
+        what = to_recover(analysis)[1] if figure.count == len(analysis.kept) else "the others"
+        return f"recover{s} {figure.value:.0%} of {what}"
     return f"recover{s} {figure.value:.0%} of the table's structure"
 
 
 def measure(analysis: Analysis) -> glossary.Measure:
     if analysis.focused:
         return glossary.ACCURACY if analysis.focused.column.classes else glossary.VARIATION
-    return (
-        glossary.RECOVERED if analysis.steered.steering.aim == Aim.SUMMARY else glossary.STRUCTURE
-    )
+    return glossary.RECOVERED if analysis.is_summary else glossary.STRUCTURE

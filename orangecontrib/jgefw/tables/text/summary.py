@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ...evaluation.recovery import Recoverable
 from ...tuning import SHALLOW_VALLEY, VALLEY_BETWEEN_GROUPS
 from ..result.analysis import Analysis
 from ..result.profiles import describe_groups
@@ -10,24 +9,32 @@ from ..result.profiles import describe_groups
 GROUP_TITLES = "Group", "Rows", "What sets it apart", "Stays together", "Stands apart"
 
 
-def whole(table: Recoverable) -> str:
-    """What the share is of, without its noun."""
-    return f"the {table.counted.sum():,} {'related' if table.are_related else 'scored'}"
+def to_recover(analysis: Analysis) -> tuple[np.ndarray, str]:
+    """The dropped features that count toward a share, and what to call them."""
+    assert analysis.recoverable
+    counted = analysis.columns.features(np.flatnonzero(analysis.recoverable.counted))
+    dropped = np.setdiff1d(counted, analysis.kept)
+    kind = "related " if analysis.recoverable.are_related else "scored "
+    if len(dropped) + len(analysis.kept) == len(analysis.variables):
+        kind = ""
+    if len(dropped) > 1:
+        return dropped, f"the {len(dropped):,} {kind}features that are dropped"
+    if len(dropped):
+        return dropped, f"the one {kind}feature that is dropped"
+    return dropped, f"No {kind}feature is dropped"
 
 
 def loss(analysis: Analysis) -> str:
-    explanation, table = analysis.explanation, analysis.recoverable
-    if not (explanation and table):
+    """A summary has been tested for this very share, and gives no second one."""
+    if not (analysis.explanation and analysis.recoverable):
         return "No share is given, since the columns look unrelated."
-    dropped = np.setdiff1d(analysis.columns.features(np.flatnonzero(table.counted)), analysis.kept)
+    dropped, words = to_recover(analysis)
     if not len(dropped):
-        return f"All of {whole(table)} features are kept."
-    share = explanation.recovery.of_variable[dropped].mean()
-    verb = "is" if len(dropped) == 1 else "are"
-    return (
-        f"Of {whole(table)} features, {len(dropped):,} {verb} dropped. "
-        f"The kept ones recover {share:.0%} of what is dropped."
-    )
+        return f"{words}, so there is nothing to recover."
+    share = analysis.explanation.recovery.of_variable[dropped].mean()
+    if analysis.is_summary and analysis.figure:
+        share = analysis.figure.value
+    return f"The kept features recover {share:.0%} of {words}."
 
 
 def summarize_groups(analysis: Analysis) -> list[tuple[str, ...]]:

@@ -99,7 +99,9 @@ class FigurePlot(Plot):
             self.plotItem.getAxis(side).setStyle(showValues=figure is not None)
         self.setLabel("left", f"{measure(analysis).label} (%)" if analysis.is_ranked else " ")
         if figure is None:
-            self._say("No figure: the columns look unrelated" * analysis.is_noise)
+            why = "the columns look unrelated" if analysis.is_noise else "nothing to recover"
+            is_said = analysis.is_noise or (analysis.is_summary and analysis.kept)
+            self._say(f"No figure: {why}" if is_said else "")
             return
         counts, best, random = self._curves()
         pen = pg.mkPen(self.text_color(150), width=2, style=Qt.DotLine)
