@@ -10,14 +10,14 @@ _RIDGES = np.logspace(-6, 3, 37)[:, None]
 _FEW_GAPS, _MAX_PATTERNS, _MAX_PRODUCTS = 0.05, 50, 4_000_000_000
 
 
-def patchiest(gaps: np.ndarray, n_predictors: int) -> list[tuple[np.ndarray, list[int]]]:
+def patchiest(gaps: np.ndarray, n_predictors: int) -> list[tuple[np.ndarray, np.ndarray]]:
     """Columns that have the same gaps, after a mask of their other rows. Most gaps come first."""
     shares, alike = gaps.mean(axis=0), defaultdict(list)
     for j in np.argsort(-shares, kind="stable"):
         if _FEW_GAPS < shares[j] < 1:
             alike[gaps[:, j].tobytes()].append(j)
     most = min(_MAX_PATTERNS, 1 + _MAX_PRODUCTS // (1 + len(gaps) * n_predictors**2))
-    return [(~gaps[:, own[0]], own) for own in alike.values()][:most]
+    return [(~gaps[:, own[0]], np.array(own)) for own in [*alike.values()][:most]]
 
 
 def ridge_slopes(
