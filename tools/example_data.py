@@ -92,6 +92,7 @@ def tables() -> dict[str, str]:
         **_customers(np.random.RandomState(0)),
         # Of the draws that were tried, this one shows the graph's progress best.
         "generated-seeds.tab": _seeds(np.random.RandomState(7)),
+        "generated-crescents.tab": _crescents(np.random.RandomState(2)),
     }
 
 
@@ -175,6 +176,15 @@ def _seeds(random: np.random.RandomState) -> str:
     names = ["length", "width", "thickness", "hardness", "noise 1", "noise 2", "noise 3"]
     measured = pd.DataFrame(values, columns=names).round(2)
     return _as_tab(measured, pd.Series(np.take(list("ABC"), variety), name="variety"))
+
+
+def _crescents(random: np.random.RandomState) -> str:
+    """They nearly touch, so that the first graph is in one piece."""
+    upper, angle = np.arange(240) % 2 == 0, random.uniform(0, np.pi, 240)
+    arcs = np.c_[np.cos(angle), np.sin(angle)]
+    points = np.where(upper[:, None], arcs, [1, 0.5] - arcs) + random.normal(0, 0.08, (240, 2))
+    crescent = pd.Series(np.where(upper, "upper", "lower"), name="crescent")
+    return _as_tab(pd.DataFrame(points, columns=["x", "y"]), crescent)
 
 
 def _wines(random: np.random.RandomState) -> dict[str, str]:

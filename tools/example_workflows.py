@@ -327,6 +327,26 @@ def steps() -> Example:
     return example
 
 
+def cutting() -> Example:
+    example = Example(
+        "Cut a Graph in Two",
+        "No straight line parts two crescents. But if each point is linked to its neighbors, few "
+        "links join them, and the paper's rank constraint cuts just those.",
+        GENERATED,
+    )
+    model = {"published": False, "cutting": True, "parameters": {"n_clusters": 2}}
+    example.add_file("File", "generated-crescents.tab", (90, 220))
+    example.add("JGEFW Steps", STEPS, (300, 150), **model, by_update=False, shows_cuts=True)
+    example.add("JGEFW", JGEFW, (300, 290), **following())
+    example.link("File", "JGEFW Steps")
+    example.link("File", "JGEFW")
+    example.note("Open JGEFW Steps, press Run, and watch the embedding.", (190, 30), 230)
+    example.arrow((300, 80), (300, 117))
+    example.note("The Groups tab has the groups that JGEFW finds by itself.", (190, 390), 230)
+    example.arrow((300, 390), (300, 355))
+    return example
+
+
 def shuffled_data() -> Example:
     example = Example(
         "What Shuffled Data Looks Like",
@@ -501,6 +521,7 @@ EXAMPLES = {
     "17-focus-on-a-column.ows": focus,
     "18-test-a-panel.ows": panel_next_month,
     "20-watch-it-learn.ows": steps,
+    "21-cut-a-graph.ows": cutting,
     "30-shuffled-data.ows": shuffled_data,
     "35-adjust-for-batch.ows": batch,
     "40-cross-validation.ows": cross_validation,

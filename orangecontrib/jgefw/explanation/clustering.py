@@ -70,6 +70,12 @@ class Divider:
             telling = telling.rows(np.arange(len(points)))
         return cls(positions, points, telling, shape)
 
+    @property
+    def plane(self) -> np.ndarray | None:
+        """If two features shape the rows, a map should look like their scatter plot."""
+        is_flat = self.shape and len(self.shape.variables) == 2
+        return np.nan_to_num(self.shape.cells).clip(-6, 6) if self.shape and is_flat else None
+
     def divisions(
         self, counts: Sequence[int | str], report: Reporter = SILENT
     ) -> Iterator[Division]:

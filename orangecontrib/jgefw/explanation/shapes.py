@@ -37,6 +37,11 @@ _MAX_ROWS = 2000
 _TAIL = 0.01
 
 
+def neighbors_among(n_rows: int) -> int:
+    share, fewest, most = SHAPE_NEIGHBORS
+    return int(np.clip(round(share * np.sqrt(n_rows)), fewest, most))
+
+
 @dataclass(frozen=True, eq=False)
 class Shape:
     """`cells` has the prepared rows' `variables`, standardized. `points` place some full `rows`.
@@ -81,8 +86,7 @@ class Shape:
 
     @property
     def n_neighbors(self) -> int:
-        share, fewest, most = SHAPE_NEIGHBORS
-        return int(np.clip(round(share * np.sqrt(len(self.rows))), fewest, most))
+        return neighbors_among(len(self.rows))
 
     @cached_property
     def neighborhood(self) -> Neighborhood:

@@ -31,7 +31,7 @@ from .common.later_release import TolerantSettingsHandler
 from .common.plotting import PAPER
 from .common.window import Window
 from .steps.board import Board
-from .steps.model_box import ModelBox, all_parameters, described, is_offered
+from .steps.model_box import IDLE_IN_CUTTING, ModelBox, all_parameters, described, is_offered
 from .steps.moment import Moment
 
 # Run lingers on each step, but hurries through a long fit. In milliseconds.
@@ -40,7 +40,7 @@ LONGEST_PAUSE, SHORTEST_PAUSE, WHOLE_RUN = 1200, 80, 12_000
 END, GROUPS = -1, ""
 
 
-def run(data: Table, parameters: dict[str, Any], state: TaskState) -> Trace:
+def run(data: Table, parameters: dict[str, Any], cutting: bool, state: TaskState) -> Trace:
     def callback(progress: Progress) -> bool:
         state.set_progress_value(100 * progress.fraction)
         state.set_status(progress.phase)
@@ -51,7 +51,7 @@ def run(data: Table, parameters: dict[str, Any], state: TaskState) -> Trace:
     recipe = recipe_of(given | {"max_rows": tracing.MAX_ROWS})
     analysis = read(data, recipe, report.paused(0))
     state.set_partial_result(analysis.columns.notices)
-    return tracing.record(analysis, recipe, report)
+    return tracing.record(analysis, recipe, report, cutting)
 
 
 class OWSteps(Window, BackgroundMixin):
@@ -76,6 +76,7 @@ class OWSteps(Window, BackgroundMixin):
     by_update = Setting(False)
     shows_cuts = Setting(True)
     published = Setting(False, schema_only=True)
+    cutting = Setting(False, schema_only=True)
     parameters = Setting({}, schema_only=True, known=is_offered)
     step = Setting(0, schema_only=True, known=lambda step: step >= END)
     # A variable's name. None, or one that the table lacks, gives the target or else the groups.
@@ -105,6 +106,9 @@ class OWSteps(Window, BackgroundMixin):
         self.model_box = ModelBox(self.published, self.parameters)
         self.model_box.edited.connect(self._on_model_edited)
         self.controlArea.layout().addWidget(self.model_box)
+        cut_box = gui.checkBox(None, self, "cutting", "Cut into groups", callback=self._fit)
+        cut_box.setToolTip("Raise Separation until the graph has a piece for each group.")
+        self.model_box.layout().addRow(cut_box)
 
         form = QFormLayout(fieldGrowthPolicy=QFormLayout.AllNonFixedFieldsGrow)
         gui.widgetBox(self.controlArea, "Display", orientation=form)
@@ -171,8 +175,11 @@ class OWSteps(Window, BackgroundMixin):
         self.timer.stop()
         self.Error.failed.clear()
         self.trace, self.notices = None, []
+        for name in IDLE_IN_CUTTING:
+            self.model_box.editors[name].setEnabled(not self.cutting)
         if self.data is not None:
-            self.start(run, self.data, all_parameters(self.published, self.parameters))
+            parameters = all_parameters(self.published, self.parameters)
+            self.start(run, self.data, parameters, self.cutting)
         self._show_and_send()
 
     def on_partial_result(self, notices: tuple[Notice, ...]) -> None:
@@ -261,7 +268,9 @@ class OWSteps(Window, BackgroundMixin):
             return
         trace = self.moment.trace
         fitted = f"{len(trace.analysis.fit.prepared.sampled):,} of {len(trace.data):,}"
-        self.report_items([*described(self.published, self.parameters), ("Rows fitted", fitted)])
+        self.report_items(
+            [*described(self.published, self.parameters, self.cutting), ("Rows fitted", fitted)]
+        )
         self.report_raw("<style>.steps img { max-width: 100%; height: auto }</style>")
         self.report_raw(f'<div class="steps">{get_html_img(self.board.picture(PAPER))}</div>')
         self.report_caption(escape(self.board.sentence.text))

@@ -12,9 +12,14 @@ from Orange.data.util import get_unique_names
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from ...explanation.shapes import neighbors_among
+from ...methods.fitting import Fit
 from ...progress import SILENT, Reporter, Terms
 from ...ranking.problem import SolvedProblem
+from ...ranking.steering import AUTO
+from ...solver.graph import Neighborhood, find_neighborhood
 from ...solver.model import Problem, State, objective
+from ...solver.pieces import cut_into
 from ..notices import Unusable
 from ..recipe import Recipe
 from .analysis import Analysis
@@ -40,18 +45,21 @@ class Frame(NamedTuple):
     F: np.ndarray
     omega: np.ndarray
     terms: Terms
+    beta: float
 
 
 @dataclass(frozen=True, eq=False)
 class Trace:
     """A `step` counts the updates made: 0 is the start, and `UPDATES * i` ends iteration i.
 
-    A point is a row as the solver sees it, where equal rows are one.
+    A point is a row as the solver sees it, where equal rows are one. If the graph `is_cut` under
+    the rank constraint, an iteration's last update is that of beta, and the weights stay even.
     """
 
     analysis: Analysis
     solved: SolvedProblem
     frames: tuple[Frame, ...]
+    is_cut: bool = False
 
     @property
     def data(self) -> Table:
@@ -68,7 +76,9 @@ class Trace:
 
     @cached_property
     def places(self) -> np.ndarray:
-        """The points on the first two principal components of the fitted columns."""
+        """The points on the fitted columns if they are two, or else on the first components."""
+        if (plane := self.analysis.fit.divider.plane) is not None:
+            return plane
         scores = self.solved.start.layout.components.scores[:, :2]
         return np.pad(scores, [(0, 0), (0, 2 - scores.shape[1])])
 
@@ -120,18 +130,37 @@ class Trace:
         return self.data.get_column(variable)[self.rows].astype(float)
 
 
-def record(analysis: Analysis, recipe: Recipe, report: Reporter = SILENT) -> Trace:
+def record(
+    analysis: Analysis, recipe: Recipe, report: Reporter = SILENT, cutting: bool = False
+) -> Trace:
     """Fit a table that has been read, as the JGEFW widget does, or raise `Unusable`."""
-    frames = []
+    frames: list[Frame] = []
 
     def keep(problem: Problem, state: State) -> None:
-        frames.append(Frame(state.S, state.F, state.omega, objective(problem, state)))
+        frames.append(Frame(state.S, state.F, state.omega, objective(problem, state), problem.beta))
 
     analysis = fitted(analysis, replace(report, watcher=keep))
-    if analysis.fit.solved is None:
+    if (solved := analysis.fit.solved) is None:
         raise Unusable("No feature varies in the rows that are fitted, so there are no steps.")
-    choice = rank(analysis, recipe, report.paused(1))
-    return Trace(analysis.with_choice(choice), analysis.fit.solved, tuple(frames))
+    analysis = analysis.with_choice(rank(analysis, recipe, report.paused(1)))
+    if not cutting:
+        return Trace(analysis, solved, tuple(frames))
+
+    even, near, count = frames[0].omega, _to_cut(analysis.fit), max(analysis.groups.count, 2)
+    frames.clear()
+    cut_into(count, near, replace(report.paused(1), watcher=keep))
+    start = replace(solved.start, neighborhood=near, F=frames[0].F, emphasis=np.ones(count))
+    frames *= 1 + UPDATES * (len(frames) == 1)
+    steps = tuple(frame._replace(omega=even) for frame in frames)
+    return Trace(analysis, replace(solved, start=start), steps, is_cut=True)
+
+
+def _to_cut(fit: Fit) -> Neighborhood:
+    """The graph that decides the groups, where there is one of all the points."""
+    shape, points, asked = fit.divider.shape, fit.divider.points, fit.settings.n_neighbors
+    if shape and len(shape.rows) == len(points):
+        points = shape.points
+    return find_neighborhood(points, neighbors_among(len(points)) if asked == AUTO else int(asked))
 
 
 def direction_name(column: int) -> str:

@@ -29,9 +29,12 @@ def sentence(trace: Trace, before: int, after: int) -> str:
         case _ if after == trace.last:
             told = _whole_run(trace)
         case [Part.EMBEDDING]:
-            told = f"the embedding followed the graph and the weights, and {_moved(trace, before)}"
+            followed = "the graph" + " and the weights" * (not trace.is_cut)
+            told = f"the embedding followed {followed}, and {_moved(trace, before)}"
         case [Part.GRAPH]:
             told = f"the graph followed the embedding, and {_relinked(trace, before)}"
+        case [Part.WEIGHTS] if trace.is_cut:
+            told = _reweighted(trace, before)
         case [Part.WEIGHTS]:
             told = f"the weights followed the embedding, and {_reweighted(trace, before)}"
         case _:
@@ -55,6 +58,8 @@ def crossing_caption(trace: Trace, step: int, categories: np.ndarray) -> str:
 
 
 def weights_caption(trace: Trace, step: int) -> str:
+    if trace.is_cut:
+        return "They take no part in the cutting."
     n_used, n_weighed = len(trace.analysis.columns.used), len(trace.contenders)
     n_left = int((trace.weights(step) > 0).sum())
     text = (
@@ -66,6 +71,8 @@ def weights_caption(trace: Trace, step: int) -> str:
 
 
 def objective_caption(trace: Trace, step: int) -> str:
+    if trace.is_cut:
+        return f"Separation is {trace.frames[step].beta:,.4g}, and the objective rises with it."
     return ending(trace.analysis) if step == trace.last else ""
 
 
@@ -86,11 +93,13 @@ def notices(trace: Trace) -> Iterator[Notice]:
             f"Equal or nearly equal rows count once, so {n_sampled:,} rows make "
             f"{len(trace.rows):,} points.",
         )
-    if fit.settings.weighted_target and not isinstance(analysis.choice.recipe.n_groups, str):
+    is_fixed = not isinstance(analysis.choice.recipe.n_groups, str)
+    if is_fixed and fit.settings.weighted_target and not trace.is_cut:
         yield Notice(
             "information",
             "In our model, the number of groups changes only the groups found at the end.",
-            "Choose them under Color. In the published model it shapes the embedding too.",
+            "Choose them under Color, or tick Cut into groups. In the published model it shapes "
+            "the embedding too.",
         )
 
 
@@ -105,10 +114,13 @@ def _start(trace: Trace) -> str:
 def _whole_run(trace: Trace) -> str:
     cut, made = trace.links_lost(0, trace.last).nnz, trace.links_lost(trace.last, 0).nnz
     heaviest = quoted(trace.short_name(int(np.nanargmax(trace.weights(trace.last)))))
+    last = f"{heaviest} got the most weight"
+    if trace.is_cut:
+        last = f"{len(trace.directions)} were asked for"
     return (
         f"the end. Over the whole run, {counted(cut, 'link')} went and {made:,} came, the graph "
         f"went from {counted(trace.n_pieces(0), 'piece')} to {trace.n_pieces(trace.last):,}, and "
-        f"{heaviest} got the most weight"
+        f"{last}"
     )
 
 
@@ -128,6 +140,12 @@ def _relinked(trace: Trace, before: int) -> str:
 
 
 def _reweighted(trace: Trace, before: int) -> str:
+    if trace.is_cut:
+        old, new = (frame.beta for frame in trace.frames[before : before + 2])
+        if new == old:
+            return "Separation stayed as it was"
+        pieces, way = ("few", "rose") if new > old else ("many", "fell")
+        return f"with too {pieces} pieces, Separation {way} to {new:,.4g}"
     change = np.nan_to_num(trace.weights(before + 1) - trace.weights(before))
     if change.max() < 1e-9:
         return "no weight moved"

@@ -26,6 +26,7 @@ SHOWN = (
         ("auto", *range(2, 11), 15, 20),
     ),
 )
+IDLE_IN_CUTTING = "beta", "gamma"
 
 
 def is_offered(item: tuple[str, Any]) -> bool:
@@ -36,11 +37,11 @@ def all_parameters(published: bool, changes: dict[str, Any]) -> dict[str, Any]:
     return (JGEFW.published if published else JGEFW)(**changes).get_params()
 
 
-def described(published: bool, changes: dict[str, Any]) -> list[tuple[str, str]]:
-    values = all_parameters(published, changes)
+def described(published: bool, changes: dict[str, Any], cutting: bool) -> list[tuple[str, str]]:
+    values, idle = all_parameters(published, changes), IDLE_IN_CUTTING * cutting
     return [
-        ("Model", MODELS[published][0]),
-        *((p.label, value_text(values[p.name])) for p in SHOWN),
+        ("Model", MODELS[published][0] + ", cut into groups" * cutting),
+        *((p.label, value_text(values[p.name])) for p in SHOWN if p.name not in idle),
     ]
 
 

@@ -29,6 +29,8 @@ class Moment:
     def updated(self) -> Part | None:
         """The one part that the step has changed, if it changed only one."""
         parts = parts_updated(self.before, self.step)
+        if self.trace.is_cut and parts == [Part.WEIGHTS]:
+            return None
         return parts[0] if 0 < len(parts) < UPDATES else None
 
     @cached_property
