@@ -15,7 +15,7 @@ from orangecontrib.jgefw.progress import SILENT
 from orangecontrib.jgefw.ranking.focus import Focus
 from orangecontrib.jgefw.ranking.steering import Steering
 from orangecontrib.jgefw.tables.result.analysis import N_HALVES
-from orangecontrib.jgefw.tables.text.trust import STAYS_TOGETHER
+from orangecontrib.jgefw.tables.text.groups import STAYS_TOGETHER
 
 from .corpus_run import corpus_parser, over_corpus, report
 from .corpus_table import CorpusTable

@@ -14,9 +14,9 @@ from .tables.notices import named, quoted
 from .tables.recipe import Recipe
 from .tables.result.analysis import Analysis
 from .tables.steps import analyze
-from .tables.text import summary
 from .tables.text.asking import rows_to_check
 from .tables.text.features import feature_cells, shared_lines
+from .tables.text.groups import summarize_groups
 from .tables.text.headline import headline
 from .tables.text.messages import messages
 from .tables.text.source import stem_lines, unscored
@@ -98,9 +98,8 @@ def _print_themes_and_groups(analysis: Analysis) -> None:
         _say(f"{theme.title}, {theme.n_kept:,} of {theme.size:,} kept: {theme.members}")
         if said := [f"{title}: {figure:z.2f}." for title, figure in theme.figures.items()]:
             _say(f"  {' '.join(said)}")
-    groups = [] if analysis.is_short_form else summary.summarize_groups(analysis)
-    for name, size, sentence, staying, apart in groups:
-        judged = f"Stays together: {staying}. Stands apart: {apart}."
+    for name, size, sentence, staying, verdict in (groups := summarize_groups(analysis)):
+        judged = f"Stays together: {staying}. Can be presented: {verdict}."
         _say(f"Group {name}: {sentence}. Rows: {size}. {judged}")
     if themes or groups:
         _say()

@@ -117,14 +117,14 @@ SAME_THEME = 0.75
 # In standard errors: how much emptier it is between two clear groups than within the smaller.
 VALLEY_BETWEEN_GROUPS = 2.5
 # Between slices of a cloud that is evenly filled, the same is seldom more than this.
-SHALLOW_VALLEY = 1
+SHALLOW_VALLEY = 1.5
 # The graph decides the groups if the related features are no more, or vary in no more directions.
 FEW_DIRECTIONS = 4
 # There a row's neighbors are this share of the root of the rows, within these limits.
 SHAPE_NEIGHBORS = 0.7, 6, 24
-# A link passes no other row, so its log density is this much lower than if so long a way held all
-# of a row's neighbors.
-GAP_DEPTH = 1.0
+# A link passes no other row. So along it the log density is lower, by about log 2, than where all
+# of a row's neighbors lie within that length. With more, strokes that were drawn by hand break up.
+GAP_DEPTH = 0.7
 # A piece of the graph is a few stray rows if it has under this share of the mean size.
 SPLINTER = 0.2
 # Any number of cuts suits a long or curved cloud, so more groups than this must be clear.

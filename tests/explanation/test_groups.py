@@ -11,8 +11,8 @@ from orangecontrib.jgefw import JGEFW
 from orangecontrib.jgefw.tables.recipe import Recipe
 from orangecontrib.jgefw.tables.result.outputs import annotated_table
 from orangecontrib.jgefw.tables.steps import analyze
-from orangecontrib.jgefw.tables.text.summary import summarize_groups
-from orangecontrib.jgefw.tables.text.trust import STAYS_TOGETHER, trust
+from orangecontrib.jgefw.tables.text.groups import STAYS_TOGETHER, summarize_groups
+from orangecontrib.jgefw.tables.text.trust import trust
 from tests.sample_tables import planted, table_of, with_values
 from tests.tables.generated import batched
 
@@ -29,7 +29,7 @@ def test_slices_of_one_trait_stay_together_but_do_not_stand_apart(seed, gaps):
     data = table_of(one_trait(np.random.default_rng(seed), gaps))
     analysis = analyze(data, Recipe(n_groups=3))
     assert analysis.staying.mean() > STAYS_TOGETHER
-    assert "clearly" not in [apart for *_, apart in summarize_groups(analysis)]
+    assert "yes, it stands apart" not in [apart for *_, apart in summarize_groups(analysis)]
 
 
 @pytest.mark.parametrize("n_rows", [90, 120, 150, 600])
@@ -37,7 +37,7 @@ def test_clear_groups_stay_together_and_stand_apart_however_many_rows(n_rows):
     X = 5 * np.eye(3).repeat(2, axis=1)[np.arange(600) % 3]
     analysis = analyze(table_of((X + np.random.default_rng(0).standard_normal(X.shape))[:n_rows]))
     assert analysis.staying.min() > 0.97 and trust(analysis).endswith("The rows form 3 groups.")
-    assert [apart for *_, apart in summarize_groups(analysis)] == ["clearly"] * 3
+    assert [apart for *_, apart in summarize_groups(analysis)] == ["yes, it stands apart"] * 3
 
 
 def test_many_cuts_through_a_round_cloud_do_not_stay_together():

@@ -16,7 +16,7 @@ from orangecontrib.jgefw.tables.result.frozen import freeze
 from orangecontrib.jgefw.tables.result.outputs import scores_table
 from orangecontrib.jgefw.tables.result.positions import find_positions
 from orangecontrib.jgefw.tables.steps import analyze
-from orangecontrib.jgefw.tables.text import summary
+from orangecontrib.jgefw.tables.text.groups import summarize_groups
 from orangecontrib.jgefw.tables.text.headline import headline
 from orangecontrib.jgefw.tables.text.messages import messages
 from orangecontrib.jgefw.tables.text.themes import summarize_themes
@@ -81,7 +81,7 @@ def test_groups_are_described_by_what_sets_them_apart():
     listed = freeze([data.domain["real 0"], data.domain["kind"]])
     recipe = Recipe(count=FROZEN, frozen=listed, n_groups=3)
     analysis = analyze(data, recipe)
-    labels, groups = analysis.explanation.labels, summary.summarize_groups(analysis)
+    labels, groups = analysis.explanation.labels, summarize_groups(analysis)
     first, last = groups[labels[0]], groups[labels[-1]]
     assert "kind = x (100%)" in first[2] and first[3:] == ("100%", "clearly")
     size = (labels == labels[-1]).sum()
@@ -105,7 +105,7 @@ def test_the_target_and_what_is_left_out_only_describe_and_a_year_has_no_comma()
     assert sorted(text[0] for text in target.typical) == list("xyz")
     assert sorted(year.typical) == ["2010", "2012", "2014"]
     assert target.describes and year.describes and not any(p.describes for p in scored)
-    assert not re.search("year|kind", str(summary.summarize_groups(analysis)))
+    assert not re.search("year|kind", str(summarize_groups(analysis)))
 
 
 def test_groups_that_match_a_meta_are_pointed_out_but_never_the_class():

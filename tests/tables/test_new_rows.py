@@ -16,9 +16,9 @@ from orangecontrib.jgefw.tables.result.applied import Applied
 from orangecontrib.jgefw.tables.result.frozen import freeze
 from orangecontrib.jgefw.tables.result.outputs import annotated_table
 from orangecontrib.jgefw.tables.steps import analyze
+from orangecontrib.jgefw.tables.text.groups import summarize_groups
 from orangecontrib.jgefw.tables.text.headline import headline
 from orangecontrib.jgefw.tables.text.messages import messages
-from orangecontrib.jgefw.tables.text.summary import summarize_groups
 from tests.sample_tables import names_of, read_back, with_values
 from tests.tables.later import (
     AGREEMENT,

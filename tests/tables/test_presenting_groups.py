@@ -3,14 +3,17 @@
 import re
 
 import numpy as np
-from Orange.data import DiscreteVariable
+import pytest
+from Orange.data import DiscreteVariable, Domain, Table
 
+from orangecontrib.jgefw.progress import SILENT
+from orangecontrib.jgefw.ranking.steering import Mark
 from orangecontrib.jgefw.tables.recipe import Recipe
 from orangecontrib.jgefw.tables.result.naming import group_names, renamed
 from orangecontrib.jgefw.tables.result.outputs import annotated_table
-from orangecontrib.jgefw.tables.steps import analyze
+from orangecontrib.jgefw.tables.steps import analyze, compare
+from orangecontrib.jgefw.tables.text.groups import STAYS_TOGETHER, summarize_groups
 from orangecontrib.jgefw.tables.text.messages import messages
-from orangecontrib.jgefw.tables.text.summary import summarize_groups
 from tests.sample_tables import planted, table_of, with_values
 from tests.tables.generated import diagnosed
 
@@ -74,17 +77,18 @@ def test_no_two_groups_have_one_name_and_an_empty_name_undoes():
     analysis = analyze(planted())
     saved = rename(analysis, rename(analysis, (), 0, "Same"), 1, " Same ")
     steered, schema = analysis.steered, analysis.columns.scored
-    assert group_names(steered, schema, saved) == ["C1", "Same", "C3"]
+    assert group_names(steered, schema, saved) == ["Same", "Same (1)", "C3"]
     assert len(set(group_names(steered, schema, rename(analysis, saved, 1, "C1")))) == 3
-    assert rename(analysis, saved, 1, "") == ()
+    assert rename(analysis, saved, 1, "") == saved[:1]
 
 
 def test_a_share_is_of_all_the_rows_of_a_group():
     alarm = np.r_[np.zeros(20), np.full(10, np.nan), np.ones(60)]
     data = planted().add_column(DiscreteVariable("alarm", ["Jam", "Heat"]), alarm)
     analysis = analyze(data, Recipe(n_groups=3))
-    [profile] = [own for own in analysis.explanation.profiles if own.name == "alarm"]
-    assert profile.typical[analysis.explanation.labels[0]] == "Jam (67%)"
+    [profile] = [own for own in analysis.explanation.profiles if own.column == "alarm"]
+    assert profile.name == "alarm = Jam"
+    assert profile.typical[analysis.explanation.labels[0]] == "67%"
 
 
 def test_a_dead_probe_is_named_with_its_rows():
@@ -110,3 +114,60 @@ def test_a_stretch_in_which_two_columns_changed_places_is_named():
 def test_groups_in_a_shuffled_table_have_no_rows_or_exact_values_named():
     found = sentences(planted()[np.random.default_rng(0).permutation(90)])
     assert len(found) == 3 and not any("row" in s or "=" in s for s in found)
+
+
+def customers(n_rows=900):
+    """Three kinds. Two of them spend alike, and differ in tenure and in how many leave."""
+    rng, kind = np.random.default_rng(0), np.arange(n_rows) % 3
+    spending = np.where(kind == 0, 0, 6)[:, None] + rng.normal(size=(n_rows, 4))
+    tenure = np.array([34, 12, 56])[kind, None] + rng.normal(0, 4, (n_rows, 2))
+    leaves = np.arange(n_rows) // 3 % 100 < np.array([27, 58, 29])[kind]
+    features = table_of(np.c_[spending, tenure, rng.normal(size=n_rows)])
+    domain = Domain(features.domain.attributes, DiscreteVariable("churn", ["No", "Yes"]))
+    return Table.from_numpy(domain, features.X, 1.0 * leaves)
+
+
+def test_a_target_has_one_answer_s_share_in_every_group_and_a_kept_feature_is_listed():
+    analysis = analyze(customers(), Recipe(n_groups=3, marks={"x6": Mark.ALWAYS}))
+    churn, *features = analysis.explanation.profiles
+    groups = analysis.explanation.labels[:3]
+    assert churn.name == "churn = Yes" and churn.overall == "38%"
+    assert [churn.typical[group] for group in groups] == ["27%", "58%", "29%"]
+    assert list(np.sign(churn.shifts[groups])) == [-1, 1, -1]
+    assert {analysis.variables[j].name for j in analysis.kept} <= {p.name for p in features}
+
+
+def test_groups_with_the_same_traits_are_told_from_each_other():
+    rng, kind = np.random.default_rng(0), np.repeat([0, 1, 2], [800, 100, 100])
+    shared, own = 9.0 * (kind > 0), np.array([0, -1.2, 1.2])[kind]
+    X = np.c_[np.tile(shared, (4, 1)).T, np.tile(5 * own, (2, 1)).T] + rng.normal(size=(1000, 6))
+    found = sentences(table_of(X[rng.permutation(1000)]), n_groups=3)
+    assert len(set(found)) == 3
+    told = sorted(re.search(r"; (\w+) x[45] than C[23] \(.* against", own)[1] for own in found[1:])
+    assert told == ["higher", "lower"]
+
+
+def test_a_file_that_is_only_roughly_sorted_has_no_stretch_named():
+    rng, kind = np.random.default_rng(0), np.arange(600) % 2
+    X = 6.0 * kind[:, None] + rng.normal(size=(600, 6))
+    found = sentences(table_of(X[np.argsort(kind + rng.normal(0, 0.6, 600))]))
+    assert len(found) == 2 and not any("row" in sentence for sentence in found)
+
+
+def test_only_the_true_number_of_groups_and_its_mergers_hold():
+    analysis = analyze(customers())
+    options = compare(analysis)
+    assert list(options) == list(range(2, 11))
+    assert options[3].staying.min() > 0.97 and options[3].largest == pytest.approx(1 / 3)
+    assert all(options[count].staying.min() < STAYS_TOGETHER for count in range(6, 11))
+    fixed = analyze(customers(), Recipe(n_groups=5))
+    assert sorted(fixed.staying) == pytest.approx(sorted(options[5].staying))
+
+
+def test_a_group_that_other_rows_do_not_find_by_themselves_does_not_stay_together():
+    """Asked for two groups, any half cuts a long cloud in the middle. Left alone, it does not."""
+    analysis = analyze(table_of(related()), Recipe(n_groups=2))
+    labels = analysis.groups.labels[analysis.fit.prepared.rows]
+    staying = analysis.halves.staying({2: labels, "auto": labels}, SILENT)
+    assert staying[2].min() > 0.8 and staying["auto"].max() < 0.3
+    assert {line[-1] for line in summarize_groups(analysis)} == {"yes, as a slice only"}

@@ -9,7 +9,7 @@ from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 from orangecontrib.jgefw.tables.comparison import ALL, RANDOM, Entry
 from orangecontrib.jgefw.tables.recipe import PER_THEME
-from orangecontrib.jgefw.tables.text.summary import summarize_groups
+from orangecontrib.jgefw.tables.text.groups import summarize_groups
 from orangecontrib.jgefw.tables.text.themes import summarize_themes
 from orangecontrib.jgefw.widgets.selector.controls import FIXED
 from tests.workflow_driver import Workflow, in_canvas

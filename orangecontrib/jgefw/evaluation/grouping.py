@@ -1,6 +1,7 @@
-"""The model of the groups, and what it tells of the rows that a trial held out."""
+"""Tests of the groups: of the model that tells them, and of other numbers of them."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +11,28 @@ from ..preparation.scaling import cells_of
 from ..progress import Reporter
 from ..tuning import NEAR_THE_TOP
 from .prediction import FittedModel, Prediction
-from .trials import Trials
+from .trials import Halves, Trials
+
+COUNTS_TO_COMPARE = range(2, 11)
+
+
+class Option(NamedTuple):
+    """Of a number of groups: how well each stays together, and the share of the largest."""
+
+    staying: np.ndarray
+    largest: float
+
+
+def options(halves: Halves, report: Reporter) -> dict[int, Option]:
+    """Those that the table has enough different rows for."""
+    found = halves.fit.divider.divisions(COUNTS_TO_COMPARE, report.paused())
+    pairs = zip(COUNTS_TO_COMPARE, found, strict=True)
+    divisions = {count: own.labels for count, own in pairs if own.labels.max() + 1 == count}
+    staying = halves.staying(divisions, report)
+    return {
+        count: Option(staying[count], np.bincount(labels).max() / len(labels))
+        for count, labels in divisions.items()
+    }
 
 
 @dataclass(frozen=True, eq=False)

@@ -90,8 +90,8 @@ class HeldOutTest:
             elif table and fit.solved:
                 scorer = Regression.of_structure(fit.prepared.unit, fit.solved.target)
         labels = steered.groups.labels[fit.prepared.rows]
-        staying, asked = None if prediction else np.ones(1), steering.n_groups
-        if labels.any() and not prediction:
+        staying, asked = None if labels.any() else np.ones(1), steering.n_groups
+        if labels.any() and not prediction and steering.aim == Aim.STRUCTURE:
             asked = asked if asked == AUTO else labels.max() + 1
             staying = halves.staying({asked: labels}, report.part(0.6, 0.9))[asked]
         rankings = Rankings.of(fit.prepared, steered.ordering.order, [own for _, own in resampled])

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -27,6 +27,7 @@ _REMEMBERED = 40
 
 # For each trial: the rows that were held out, and the columns of the table from best to worst.
 Trials = list[tuple[np.ndarray, np.ndarray]]
+Count = TypeVar("Count", bound=int | str)
 
 
 class _Refit(NamedTuple):
@@ -100,14 +101,14 @@ class Halves:
         return order_by(goal, steering, later, _CONTENDERS).order
 
     def staying(
-        self, divisions: Mapping[int | str, np.ndarray], report: Reporter
-    ) -> dict[int | str, np.ndarray]:
+        self, divisions: Mapping[Count, np.ndarray], report: Reporter
+    ) -> dict[Count, np.ndarray]:
         """How well each group is found again, when halves are asked for the same count.
 
         That is Hennig's measure: of the rows in the group or in its match, the share in both. Under
         an automatic count a half finds its own, and a group that has merged or split scores low.
         """
-        overlaps: dict[int | str, list[np.ndarray]] = {count: [] for count in divisions}
+        overlaps: dict[Count, list[np.ndarray]] = {count: [] for count in divisions}
         for i, meanwhile in enumerate(report.parts(min(len(self.tests), _DIVIDED_HALVES))):
             divider, is_in = self._refit(i, meanwhile).divider, ~self.tests[i]
             found = divider and divider.divisions([*divisions], meanwhile.paused(1))

@@ -135,6 +135,11 @@ class Recipe(Stored):
     def is_per_theme(self) -> bool:
         return self.is_frozen_form if self.is_frozen else self.count == PER_THEME
 
+    @property
+    def is_for_groups(self) -> bool:
+        """The other jobs have no use for them, though Annotated Data has them all the same."""
+        return not (self.focus_on or self.aim == Aim.SUMMARY or self.is_per_theme)
+
     def marked(self, mark: Mark) -> tuple[str, ...]:
         return tuple(name for name, own in self.marks.items() if own == mark)
 

@@ -1,4 +1,4 @@
-"""The steps from a table to its analysis: read, fit, choose, check, measure."""
+"""The steps from a table to its analysis: read, fit, choose, check, measure, compare."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,6 +7,7 @@ import numpy as np
 from Orange.data import Table
 
 from ..evaluation.assessment import CHECKING, verdict_of
+from ..evaluation.grouping import Option, options
 from ..evaluation.holdout import HeldOutTest
 from ..evaluation.recovery import Recoverable, Recovery
 from ..evaluation.trials import Halves
@@ -93,7 +94,7 @@ def _explain(analysis: Analysis, report: Reporter) -> Explanation:
         recovery = Recovery(columns.per_feature(found.of_variable), sources)
     depths: tuple[float, ...] = ()
     meta, notes = matching_meta(analysis), feature_notes(analysis, recovery)
-    if analysis.choice.focus:
+    if not analysis.choice.recipe.is_for_groups:
         return Explanation(recovery, notes, labels, (), meta, depths)
     if fit.solved and groups.count > 1 and (rule := analysis.choice.result.groups):
         depths = (*fit.divider.valleys(labels[fit.prepared.rows]),)
@@ -116,8 +117,12 @@ def measure(analysis: Analysis, report: Reporter = SILENT) -> Tested:
     return Tested(choice, analysis.test.figure(kept, choice.follows_order, report))
 
 
+def compare(analysis: Analysis, report: Reporter = SILENT) -> dict[int, Option]:
+    return options(analysis.halves, report.part(0, 1, "Comparing numbers of groups"))
+
+
 def analyze(data: Table, recipe: Recipe = DEFAULTS) -> Analysis:
-    """Take every step at once."""
+    """Take every step at once, but for the last."""
     analysis = fit(read(data, recipe), recipe)
     analysis = analysis.with_choice(choose(analysis, recipe))
     if not analysis.is_ranked:

@@ -162,6 +162,7 @@ class OWJGEFW(Window):
         results.table.focused_on.connect(lambda js: self._aim_at(FOCUS, self._names(js)))
         results.clear_button.clicked.connect(self._on_clear_clicked)
         results.figure_plot.cut_moved.connect(lambda n: self._change(count=n))
+        results.groups.options.chosen.connect(lambda count: self._change(n_groups=count))
         results.groups.table.typed.connect(self._on_group_named)
         results.themes.count.valueChanged.connect(lambda n: self._change(n_themes=n or AUTO))
         results.themes.reset_button.clicked.connect(lambda: self._change(own_themes=()))
@@ -429,7 +430,7 @@ class OWJGEFW(Window):
         else:
             is_offered = not (self.task and self.keep_box.buttons[PER_THEME].isHidden())
         self.keep_box.offer(PER_THEME, is_offered and not asked.focus_on)
-        self.groups_box.setVisible(not asked.focus_on)
+        self.groups_box.setVisible(asked.is_for_groups)
         self.keep_box.show_value(FROZEN, len(asked.frozen) or None)
         self.refreeze_button.setVisible(bool(is_ranked and asked.frozen) and not asked.is_frozen)
         in_bunches = is_ranked and analysis.fit.prepared.in_bunches

@@ -1,12 +1,13 @@
 """Everything that is known about one table so far. Each step replaces the whole."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from Orange.data import Domain, Table, Variable
 
+from ...evaluation.grouping import Option
 from ...evaluation.holdout import Figure, HeldOutTest
 from ...evaluation.recovery import Recoverable
 from ...evaluation.trials import Halves
@@ -39,7 +40,8 @@ class Analysis:
 
     It was read and fitted by the `recipe`. The verdict's `p_value` comes with the fit, and so does
     `recoverable`, unless the columns look unrelated. `steered` is the latest that could be worked
-    out. The `test` and what was `tested` come later, and may be of an earlier choice.
+    out. The `test` and what was `tested` come later, and may be of an earlier choice. Last come
+    the `options` for the number of groups.
     """
 
     data: Table
@@ -56,6 +58,7 @@ class Analysis:
     choice: Choice = LATER
     test: HeldOutTest | None = None
     tested: Tested | None = None
+    options: Mapping[int, Option] | None = None
 
     @property
     def variables(self) -> Sequence[Variable]:
@@ -149,7 +152,7 @@ class Analysis:
 
     @property
     def has_groups(self) -> bool:
-        return bool(self.explanation and self.groups.count > 1 and not self.choice.focus)
+        return bool(self.explanation and self.groups.count > 1 and self.choice.recipe.is_for_groups)
 
     @property
     def obstacle(self) -> Notice | None:

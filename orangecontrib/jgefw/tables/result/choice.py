@@ -24,22 +24,25 @@ LATER: Any = None
 
 @dataclass(frozen=True, eq=False)
 class Profile:
-    """One column, with an entry for each group. One that only `describes` had no part in them.
+    """A number or one answer of a `column`, with an entry for each group.
 
-    `typical` is the mean or the commonest value, and `overall` that of all rows. `shifts` are the
-    distances from all rows, in standard deviations, and `traits` the same in words. `exact` marks
-    the groups that have one value of a measurement.
+    `typical` is the mean or the share, and `overall` that of all rows. `shifts` are the distances
+    from all rows, and `spreads` a number's standard deviations, both in those of all rows. `traits`
+    are the shifts in words. `exact` marks the groups that have one value of a measurement.
+    A column that only `describes` had no part in the groups, and one that `tells` sets them apart.
     """
 
+    column: str
     name: str
-    is_numeric: bool
     overall: str
     typical: list[str]
     shifts: np.ndarray
     traits: list[str]
     exact: np.ndarray
+    spreads: np.ndarray | None = None
     role: str = ""
     describes: bool = False
+    tells: bool = False
 
 
 @dataclass(frozen=True, eq=False)

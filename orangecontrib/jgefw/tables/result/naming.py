@@ -14,6 +14,8 @@ from .profiles import telling_columns
 _MAX_LANDMARKS = 20
 # Two groups of one size that merge end up half way.
 _SAME_GROUP = 1 / 3
+# In place of an answer: a number's distance from its mean, which tells one ring from another.
+_DISTANCE = ""
 
 
 def group_names(steered: SteeredFit, schema: Schema, saved: Sequence[GroupName]) -> list[str]:
@@ -27,10 +29,14 @@ def group_names(steered: SteeredFit, schema: Schema, saved: Sequence[GroupName])
 def renamed(
     steered: SteeredFit, schema: Schema, saved: Sequence[GroupName], group: int, name: str
 ) -> tuple[GroupName, ...]:
-    """An empty name takes the group's away. Names that have lost their group are forgotten."""
+    """An empty name takes the group's away. One that is taken gets a number.
+
+    Names that have lost their group are forgotten.
+    """
+    found = [(_find(steered, schema, own.landmarks), own) for own in saved]
+    others = [own for its_group, own in found if its_group not in (None, group)]
     name = " ".join(name.split())
-    others = [own for own in saved if own.name != name]
-    others = [own for own in others if _find(steered, schema, own.landmarks) not in (None, group)]
+    name = name and get_unique_names([own.name for own in others], name)
     if name in ("", f"C{group + 1}"):
         return tuple(others)
     return *others, GroupName(name, _landmarks(steered, schema, group))
@@ -40,6 +46,8 @@ def _landmarks(steered: SteeredFit, schema: Schema, group: int) -> tuple[Landmar
     labels = steered.groups.labels[steered.fit.prepared.sampled]
     columns = schema.part(telling_columns(steered, steered.groups.labels))
     keys = [(c.name, answer) for c in columns for answer in c.classes.values() or [None]]
+    if steered.groups.by_graph:
+        keys += [(c.name, _DISTANCE) for c in columns]
     means, deviations = _means(steered, schema, keys)
     shifts = np.nan_to_num((means - means[group]) / deviations)
     # Each other group gets its turn to be told from this one.
@@ -76,12 +84,14 @@ def _means(
         if (i := schema.places.get(name)) is None:
             continue
         values, answers = dense(prepared.raw[:, [i]]).ravel(), schema[i].classes
-        if (answer is None) == bool(answers):
+        if (not answer) == bool(answers):
             continue
         known = ~np.isnan(values)
         values, labels = values[known], steered.groups.labels[prepared.sampled][known]
         if answers:
             values = np.isin(values, [code for code, own in answers.items() if own == answer])
+        elif answer == _DISTANCE and len(values):
+            values = abs(values - values.mean())
         sizes = np.bincount(labels, minlength=count)
         means[:, k] = np.bincount(labels, values, count) / np.where(sizes, sizes, np.nan)
         deviations[k] = (len(values) and values.std()) or np.nan

@@ -24,10 +24,14 @@ THEME = (
     "A member marked (-) falls when the others rise."
 )
 STAYING = (
-    "Stays together: the share of a group's rows that stay in it when half of the table is divided "
-    "anew. Under 70%, do not rely on the group. "
-    "Stands apart: whether the rows thin out between it and its neighbors. If not, the border is a "
-    "convenient cut and no more."
+    "Stays together: how much of the group is found again when half of the table is divided anew. "
+    "Under Automatic, that half finds its own number of groups. From 70%, a group can be "
+    "presented. It stands apart if the rows thin out between it and its neighbors. The border of a "
+    "slice is a convenient cut and no more."
+)
+OPTIONS = (
+    "For each number of groups, half of the table is divided into as many. From 70%, every group "
+    "holds. Click a number to choose it."
 )
 CITATION = (
     "Zhang Wei and Zhang Zhen-bin (2021). Joint Graph Embedding and Feature Weighting for "
@@ -35,7 +39,7 @@ CITATION = (
     "doi:10.12052/gdutxb.210053"
 )
 PROFILE = (
-    "Each group's mean or most common value; orange is high and blue is low. A column that only "
+    "Each group's mean, or an answer's share; orange is high and blue is low. A column that only "
     "describes, in italics, had no part in forming the groups."
 )
 TYPING = "Find out the first empty rows. Type each value and press Enter, or type ? to pass over."

@@ -1,12 +1,8 @@
-"""What is lost, and a line on each group."""
+"""What the dropped features take with them."""
 
 import numpy as np
 
-from ...tuning import SHALLOW_VALLEY, VALLEY_BETWEEN_GROUPS
 from ..result.analysis import Analysis
-from ..result.profiles import describe_groups
-
-GROUP_TITLES = "Group", "Rows", "What sets it apart", "Stays together", "Stands apart"
 
 
 def to_recover(analysis: Analysis) -> tuple[np.ndarray, str]:
@@ -35,32 +31,3 @@ def loss(analysis: Analysis) -> str:
     if analysis.is_summary and analysis.figure:
         share = analysis.figure.value
     return f"The kept features recover {share:.0%} of {words}."
-
-
-def summarize_groups(analysis: Analysis) -> list[tuple[str, ...]]:
-    """Under the `GROUP_TITLES`. How well a group stays together is blank until it is known."""
-    explanation, staying = analysis.explanation, analysis.staying
-    if explanation is None or not analysis.has_groups:
-        return []
-    sizes = np.bincount(explanation.labels, minlength=analysis.groups.count)
-    sentences = describe_groups(analysis, explanation.labels, explanation.profiles)
-    return [
-        (
-            analysis.choice.result.group_names[g],
-            f"{sizes[g]:,} ({_percent(sizes[g] / sizes.sum())})" if sizes[g] else "0",
-            sentence,
-            "" if staying is None else f"{staying[g]:.0%}",
-            apartness(explanation.valleys[g]),
-        )
-        for g, sentence in enumerate(sentences)
-    ]
-
-
-def _percent(share: float) -> str:
-    return "under 1%" if share < 0.005 else "over 99%" if share >= 0.995 else f"{share:.0%}"
-
-
-def apartness(valley: float) -> str:
-    return ("no", "loosely", "clearly")[
-        int(valley > SHALLOW_VALLEY) + int(valley > VALLEY_BETWEEN_GROUPS)
-    ]

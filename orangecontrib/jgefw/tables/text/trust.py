@@ -3,19 +3,17 @@
 import numpy as np
 
 from ...ranking.focus import MAX_KNOWN
-from ...ranking.steering import AUTO
 from ...relatedness.screen import Status
 from ..notices import counted, listed, quoted
 from ..result.analysis import Analysis
+from .groups import grouping
 from .headline import figure_line
-from .summary import SHALLOW_VALLEY
 from .themes import coverage, scales_basis
 
 UNCHECKED = "The choice has not been tested."
 _ALL_RELATED = "The features are related beyond chance, as in most real tables."
 MAX_CLASSES_LISTED = 6
 STEADY = 0.7
-STAYS_TOGETHER = 0.7
 
 
 def trust(analysis: Analysis, if_untested: str = UNCHECKED) -> str:
@@ -36,7 +34,8 @@ def trust(analysis: Analysis, if_untested: str = UNCHECKED) -> str:
     ]
     if not is_doubtful(analysis):
         sentences.append(_steadiness(analysis))
-        sentences += [] if analysis.focused else [coverage(analysis), _grouping(analysis)]
+        sentences += [] if analysis.focused else [coverage(analysis)]
+        sentences += [grouping(analysis)] if analysis.choice.recipe.is_for_groups else []
     return " ".join(filter(None, [*sentences, untested]))
 
 
@@ -139,17 +138,3 @@ def _steadiness(analysis: Analysis) -> str:
         return "The choice changes from one sample of the rows to another."
     verb = "is" if n_steady == 1 else "are"
     return f"Of the kept features, {n_steady:,} {verb} stable across samples of the rows."
-
-
-def _grouping(analysis: Analysis) -> str:
-    count = analysis.groups.count
-    if count < 2:
-        return "The rows form no clear groups."
-    verb = "form" if analysis.choice.recipe.n_groups == AUTO else "were divided into"
-    staying = np.ones(count) if analysis.staying is None else analysis.staying
-    if n_weak := int((staying.round(2) < STAYS_TOGETHER).sum()):
-        which = "which do" if n_weak == count else f"of which {n_weak} do{'es' * (n_weak == 1)}"
-        return f"The rows {verb} {count} groups, {which} not stay together."
-    if analysis.explanation and max(analysis.explanation.valleys) <= SHALLOW_VALLEY:
-        return f"The rows {verb} {count} groups, which run into each other."
-    return f"The rows {verb} {count} groups."

@@ -141,8 +141,9 @@ def is_parameter(item: tuple[str, Any]) -> bool:
 
 
 def described(changes: Mapping[str, Any]) -> list[tuple[str, str]]:
-    values = {**_DEFAULTS, **changes}
-    return [(parameter.label, value_text(values[parameter.name])) for parameter in PARAMETERS]
+    """Those that differ from the defaults."""
+    changed = (p for p in PARAMETERS if changes.get(p.name, _DEFAULTS[p.name]) != _DEFAULTS[p.name])
+    return [(parameter.label, value_text(changes[parameter.name])) for parameter in changed]
 
 
 class AdvancedPanel(QWidget):

@@ -15,10 +15,11 @@ from ...tables.reading.findings import CLUSTER
 from ...tables.result.analysis import Analysis
 from ...tables.result.choice import Profile
 from ...tables.text import glossary
-from ...tables.text.summary import GROUP_TITLES, summarize_groups
+from ...tables.text.groups import GROUP_TITLES, summarize_groups
 from ..common.coloring import Coloring
 from ..common.plotting import Plot, series_color
 from ..common.text_tables import TextTable, captioned
+from .group_options import GroupOptions
 
 _PROFILE_HEADERS = ("Column", "All rows")
 _MAX_POINTS, _MAX_LEGEND, _LABEL = 3000, 12, 16
@@ -62,13 +63,15 @@ class GroupsTab(QSplitter):
     def __init__(self) -> None:
         super().__init__(Qt.Vertical, childrenCollapsible=False)
         self.table, self.profile = TextTable(wrapped=2, edited=0), TextTable(wrapped=None)
-        self.map = MapPlot()
+        self.map, self.options = MapPlot(), GroupOptions()
         self._profiles: Sequence[Profile] = ()
         below = QSplitter(Qt.Horizontal, childrenCollapsible=False)
         below.addWidget(captioned(self.profile, QLabel(glossary.PROFILE)))
         below.addWidget(captioned(self.map, QLabel(glossary.MAP)))
         below.setSizes([620, 320])
-        self.addWidget(captioned(self.table, QLabel(glossary.NAMING)))
+        above = captioned(self.table, QLabel(glossary.NAMING))
+        above.layout().insertWidget(0, self.options)
+        self.addWidget(above)
         self.addWidget(below)
         self.setStretchFactor(1, 1)
 
@@ -78,10 +81,11 @@ class GroupsTab(QSplitter):
         is_new = len(groups) != len(self.table.cells)
         tips = dict.fromkeys(GROUP_TITLES[3:], glossary.STAYING)
         self.table.set_cells(GROUP_TITLES, groups, tips)
+        self.options.show_analysis(analysis)
         if is_new:
-            needed = (len(groups) + 2) * (self.fontMetrics().height() + 9) + 10
+            needed = (len(groups) + 3) * (self.fontMetrics().height() + 9) + 20
             room = max(self.height(), 480)
-            self.setSizes([min(needed, room // 2), room - min(needed, room // 2)])
+            self.setSizes([min(needed, 3 * room // 5), room - min(needed, 3 * room // 5)])
         if profiles is self._profiles:
             return
         self._profiles = profiles
@@ -96,8 +100,10 @@ class GroupsTab(QSplitter):
     def _lay_out_map(self, analysis: Analysis) -> None:
         self.map.coloring = None
         if self._profiles and analysis.explanation and (solved := analysis.fit.solved):
-            points = solved.start.layout.points[:_MAX_POINTS, :2]
-            self.map.points = np.pad(points, [(0, 0), (0, 2 - points.shape[1])])
+            plane = analysis.fit.divider.plane
+            points = (solved.start.layout.points if plane is None else plane)[:_MAX_POINTS]
+            # Rows along one line are spread out by their order, which is random.
+            self.map.points = np.c_[points, np.arange(len(points))][:, :2]
             labels = analysis.explanation.labels[analysis.fit.prepared.rows[:_MAX_POINTS]]
             groups = np.where(labels < analysis.groups.count, labels, np.nan)
             variable = DiscreteVariable(CLUSTER, analysis.choice.result.group_names)
@@ -106,11 +112,10 @@ class GroupsTab(QSplitter):
 
 
 def tints(profiles: Sequence[Profile], palette: QPalette) -> dict[tuple[int, int], QColor]:
-    """For the numeric cells of `profile_cells`, by row and column."""
+    """For the cells of `profile_cells`, by row and column."""
     colors = {}
     for row, profile in enumerate(profiles):
-        shifts = profile.shifts if profile.is_numeric else ()
-        for column, shift in enumerate(shifts, start=len(_PROFILE_HEADERS)):
+        for column, shift in enumerate(profile.shifts, start=len(_PROFILE_HEADERS)):
             colors[row, column] = series_color(palette, int(shift > 0))
             colors[row, column].setAlphaF(0.35 * min(abs(float(shift)), 1.5))
     return colors

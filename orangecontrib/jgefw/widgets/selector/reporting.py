@@ -19,6 +19,7 @@ from ...tables.text import glossary, summary
 from ...tables.text.asking import rows_to_check
 from ...tables.text.features import TITLES, Column, feature_cells, shared_lines
 from ...tables.text.form_method import form_method
+from ...tables.text.groups import GROUP_TITLES, OPTION_TITLES, option_cells, summarize_groups
 from ...tables.text.headline import headline, measure
 from ...tables.text.labeling import movement, worst_rows
 from ...tables.text.messages import messages
@@ -114,23 +115,28 @@ def _terms(headers: Cells) -> str:
 def _explain(
     widget: OWWidget, results: ResultsView, analysis: Analysis, explanation: Explanation
 ) -> None:
-    if analysis.has_themes and (themes := summarize_themes(analysis)):
+    if analysis.has_themes and len(themes := summarize_themes(analysis)) > 1:
         headers, rows = theme_cells(themes)
         report_table(widget, "Themes", headers, rows, _terms(headers))
     if not analysis.focused:
         _what_is_lost(widget, analysis, explanation.recovery)
-    if groups := summary.summarize_groups(analysis):
-        report_table(widget, "Groups", summary.GROUP_TITLES, groups, glossary.STAYING)
+    if groups := summarize_groups(analysis):
+        report_table(widget, "Groups", GROUP_TITLES, groups, glossary.STAYING)
         cells = profile_cells(groups, explanation.profiles)
         report_table(widget, "", *cells, glossary.PROFILE, tints(explanation.profiles, PAPER))
         report_plot(widget, "Map", results.groups.map, glossary.MAP)
-    if isinstance(model := analysis.choice.model, RuleModel):
+    if groups and analysis.options:
+        options = [option_cells(*pair) for pair in analysis.options.items()]
+        report_table(widget, "Other numbers of groups", OPTION_TITLES, options)
+    model = analysis.choice.model if groups or analysis.focused else None
+    if isinstance(model, RuleModel):
         report_table(widget, f"The rule for {model.target.name}", *rule_cells(model))
     elif isinstance(model, ExampleClassifier):
         report_lines(widget, f"The rule for {model.target.name}", [no_rule(model)])
     if analysis.positions:
         report_plot(widget, "Positions", results.positions.plot, results.positions.caption.text())
-    report_plot(widget, "Convergence", results.convergence)
+    if analysis.choice.recipe.is_for_groups:
+        report_plot(widget, "Convergence", results.convergence)
 
 
 def _what_is_lost(widget: OWWidget, analysis: Analysis, recovery: Recovery) -> None:
@@ -164,6 +170,8 @@ def _settings(analysis: Analysis) -> list[tuple[str, str]]:
     if analysis.fit and analysis.fit.prepared.in_bunches:
         adjusted.append("repeats of a subject")
     themes = _number(recipe.n_themes) + (", with your changes" if recipe.own_themes else "")
+    if any(own.is_pasted for own in recipe.own_themes):
+        themes = "From your key"
     n_typed = sum(bool(own.value) for own in recipe.typed if own.column in recipe.focus_on)
     settings = {
         "Aim": f"Focus on {named(recipe.focus_on)}"
@@ -175,7 +183,7 @@ def _settings(analysis: Analysis) -> list[tuple[str, str]]:
         "Left out": ", ".join(fitted.marked(Mark.EXCLUDE)),
         "Typed values": f"{n_typed:,}" if n_typed else "",
         "Themes": themes if analysis.has_themes else "",
-        "Groups": "" if analysis.is_short_form or recipe.focus_on else _number(recipe.n_groups),
+        "Groups": _number(recipe.n_groups) if recipe.is_for_groups else "",
         "Adjusted for": ", ".join(adjusted) or "Nothing",
         "Guesses overruled": ", ".join(own.column for own in fitted.readings if own.column),
     }

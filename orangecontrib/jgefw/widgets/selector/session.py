@@ -14,6 +14,7 @@ from AnyQt.QtCore import QObject, Signal
 from Orange.data import Table
 from Orange.widgets.utils.concurrent import TaskState
 
+from ...evaluation.grouping import Option
 from ...evaluation.holdout import HeldOutTest
 from ...progress import Progress, Reporter, Terms
 from ...tables import steps
@@ -65,6 +66,8 @@ class Session(QObject):
             self.slow.cancel()
         elif not recipe and (unchecked := state.unchecked):
             self.slow.work_on(unchecked.steered, lambda own: steps.check(unchecked, _reporter(own)))
+        elif not recipe and analysis.is_tested and state.lacks_options:
+            self.slow.work_on(analysis.fit, lambda own: steps.compare(analysis, _reporter(own)))
         self.changed.emit()
 
     def shutdown(self) -> None:
@@ -73,7 +76,9 @@ class Session(QObject):
         self.quick.shutdown()
         self.state = State()
 
-    def _on_result(self, result: Progress | Analysis | Choice | HeldOutTest | Tested) -> None:
+    def _on_result(
+        self, result: Progress | Analysis | Choice | HeldOutTest | Tested | dict[int, Option]
+    ) -> None:
         analysis, output = self.state.analysis, self.state.output
         if isinstance(result, Progress):
             self.progressed.emit(result)
@@ -83,6 +88,8 @@ class Session(QObject):
             self.update(analysis=analysis.with_choice(result))
         elif isinstance(result, Tested):
             self.update(analysis=replace(analysis, tested=result))
+        elif isinstance(result, dict):
+            self.update(analysis=replace(analysis, options=result))
         else:
             self.update(analysis=analysis.with_test(result), output=output.with_test(result))
 

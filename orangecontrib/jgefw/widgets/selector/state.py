@@ -25,7 +25,12 @@ class State:
 
     @property
     def is_unfinished(self) -> bool:
-        return self.has_data and not (self.analysis.is_checked or self.analysis.refusal)
+        is_unchecked = not (self.analysis.is_checked or self.analysis.refusal)
+        return self.has_data and (is_unchecked or self.lacks_options)
+
+    @property
+    def lacks_options(self) -> bool:
+        return self.analysis.has_groups and self.analysis.options is None
 
     @property
     def is_fitting(self) -> bool:
