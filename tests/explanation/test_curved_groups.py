@@ -170,3 +170,8 @@ def test_what_is_said_of_rings_is_true_and_a_name_stays_with_its_ring():
     X, is_inner = SHAPES["rings"](1, (300, 150))
     later = annotated_table(analyze(table_of(X), Recipe(group_names=names)))
     assert [str(row["Cluster"]) == "Core" for row in later] == list(is_inner == 1)
+
+
+def test_rings_too_small_for_a_half_to_prove_related_stay_together():
+    analysis = analyze(table_of(among_noise(SHAPES["rings"](0, (150, 70))[0])))
+    assert analysis.groups.count == 2 and analysis.staying.min() > 0.8

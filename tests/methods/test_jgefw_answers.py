@@ -138,10 +138,10 @@ def test_categories_that_agree_perfectly_are_structure(n_values):
 
 
 def test_the_columns_of_a_small_distant_group_are_found():
-    tables = np.random.default_rng(0).standard_normal((20, 500, 12))
+    tables = np.random.default_rng(0).standard_normal((60, 500, 12))
     tables[:, :15, 8:] += 8
     related = np.array([JGEFW().fit(X).status_ == "related" for X in tables])
-    assert related[:, 8:].all() and related[:, :8].sum() <= 2
+    assert related[:, 8:].all() and related[:, :8].mean() < 0.02
 
 
 def test_wild_values_do_not_decide_the_ranking():

@@ -83,12 +83,14 @@ def test_groups_are_described_by_what_sets_them_apart():
     analysis = analyze(data, recipe)
     labels, groups = analysis.explanation.labels, summarize_groups(analysis)
     first, last = groups[labels[0]], groups[labels[-1]]
-    assert "kind = x (100%)" in first[2] and first[3:] == ("100%", "clearly")
+    assert "kind = x (100%)" in first[2] and first[3:] == ("100%", "yes, it stands apart")
     size = (labels == labels[-1]).sum()
     assert "high real" in last[2] and last[1] == f"{size} ({size / 90:.0%})"
     profiles = {profile.name: profile for profile in analysis.explanation.profiles}
     roles = {name: profile.role for name, profile in profiles.items()}
-    assert roles == dict.fromkeys(REAL, "") | {"real 0": "kept", "kind": "kept"}
+    assert roles == dict.fromkeys(REAL, "") | dict.fromkeys(
+        ["real 0", "kind = x", "kind = y", "kind = z"], "kept"
+    )
     values, profile = data.get_column("real 0"), profiles["real 0"]
     expected = values.mean(), values[labels == labels[-1]].mean()
     found = float(profile.overall), float(profile.typical[labels[-1]])
@@ -100,9 +102,11 @@ def test_the_target_and_what_is_left_out_only_describe_and_a_year_has_no_comma()
     data = with_columns(planted(), year=2010 + 2 * group)
     data = Table.from_numpy(Domain(data.domain.attributes, kind), data.X, group)
     analysis = analyze(data, Recipe(marks={"year": Mark.EXCLUDE}, n_groups=3))
-    target, year, *scored = analysis.explanation.profiles
+    *targets, year = analysis.explanation.profiles[:4]
+    target, scored = targets[0], analysis.explanation.profiles[4:]
     assert (target.role, year.role, year.overall) == ("target", "left out", "2012")
-    assert sorted(text[0] for text in target.typical) == list("xyz")
+    assert sorted(own.name for own in targets) == ["kind = x", "kind = y", "kind = z"]
+    assert sorted(own.typical.index("100%") for own in targets) == [0, 1, 2]
     assert sorted(year.typical) == ["2010", "2012", "2014"]
     assert target.describes and year.describes and not any(p.describes for p in scored)
     assert not re.search("year|kind", str(summarize_groups(analysis)))

@@ -124,7 +124,8 @@ def test_cluster_has_one_meaning(recipe):
         np.testing.assert_array_equal(answers(later, annotated)[:, 0], groups)
         np.testing.assert_array_equal(analysis.choice.model(later), groups)
     shown = [int(cells[1].split()[0]) for cells in summarize_groups(analysis)]
-    assert shown == np.bincount(groups.astype(int), minlength=len(shown)).tolist()
+    sizes = np.bincount(groups.astype(int), minlength=len(shown)).tolist()
+    assert shown == (sizes if recipe.is_for_groups else [])
 
 
 @pytest.mark.parametrize(

@@ -138,13 +138,17 @@ def test_a_target_has_one_answer_s_share_in_every_group_and_a_kept_feature_is_li
 
 
 def test_groups_with_the_same_traits_are_told_from_each_other():
-    rng, kind = np.random.default_rng(0), np.repeat([0, 1, 2], [800, 100, 100])
-    shared, own = 9.0 * (kind > 0), np.array([0, -1.2, 1.2])[kind]
-    X = np.c_[np.tile(shared, (4, 1)).T, np.tile(5 * own, (2, 1)).T] + rng.normal(size=(1000, 6))
-    found = sentences(table_of(X[rng.permutation(1000)]), n_groups=3)
-    assert len(set(found)) == 3
-    told = sorted(re.search(r"; (\w+) x[45] than C[23] \(.* against", own)[1] for own in found[1:])
-    assert told == ["higher", "lower"]
+    analysis = analyze(data := customers(), Recipe(n_groups=6))
+    found, labels = [line[2] for line in summarize_groups(analysis)], analysis.explanation.labels
+    twins = [group for group in range(6) if labels[::3].tolist().count(group) > 30]
+    assert len(twins) == 2 and len(set(found)) == 6
+    for group in twins:
+        told = re.search(r"; (\w+) (x\d) than C(\d) \((.+) against (.+)\)", found[group])
+        means = [
+            data.get_column(told[2])[labels == own].mean() for own in (group, int(told[3]) - 1)
+        ]
+        assert [float(told[4]), float(told[5])] == pytest.approx(means, rel=0.01)
+        assert told[1] == ("higher" if means[0] > means[1] else "lower")
 
 
 def test_a_file_that_is_only_roughly_sorted_has_no_stretch_named():

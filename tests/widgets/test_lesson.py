@@ -186,9 +186,28 @@ def test_steps():
         choose("beta", "10")
         choose("gamma", "0.001")
         check(10, *pieces_and_crossings())
-        choose("gamma", "1")
-        choose("n_clusters", "5")
-        check(11, pieces_and_crossings()[0])
+
+
+@in_canvas
+def test_cutting():
+    with Workflow.example("21-cut-a-graph.ows") as workflow:
+        widget = workflow.widget("JGEFW Steps")
+
+        def at_the_end():
+            widget.board.timeline.dragged.emit(widget.trace.last)
+            return re.findall(r"(\d+) (?:piece|join)", widget.board.graph.caption(widget.moment))
+
+        assert "in 1 piece" in widget.board.graph.caption(widget.moment)
+        widget.step_button.click()
+        assert "with too few pieces, Separation rose to 2" in widget.board.sentence.text
+        two, combo = at_the_end(), widget.model_box.editors["n_clusters"]
+        combo.activated.emit(combo.findText("3"))
+        workflow.settle()
+        check(11, *two, at_the_end()[0])
+        found = workflow.widget("JGEFW")
+        assert adjusted_rand_score(found.data.Y, found.analysis.explanation.labels) == 1
+        found.create_report_html()
+        assert "no rule to use by hand" in found.report_html
 
 
 @in_canvas
@@ -206,9 +225,9 @@ def test_two_labs():
         widget = workflow.widget("As measured")
         messages = " ".join(str(message) for message in widget.Information.active)
         check(23, n_groups(widget), *re.findall(r"groups match \W+(?:quot;)?(\w+)", messages))
-        described = {p.name: p.typical for p in widget.analysis.explanation.profiles if p.describes}
-        pairs = zip(described["variety"], described["lab"], strict=True)
-        assert len({(variety[0], lab[0]) for variety, lab in pairs}) == 6
+        labels = widget.analysis.explanation.labels
+        pairs = np.c_[widget.data.Y, widget.data.get_column("lab")].astype(int) @ [2, 1]
+        assert len({np.bincount(pairs[labels == group]).argmax() for group in range(6)}) == 6
 
         combo = widget.adjust_box.combos[0]
         combo.setCurrentText("lab")

@@ -145,13 +145,46 @@ class TestDisplay(jgefw_case.Case):
         color = cell.background().color()
         self.assertIn(f'{color.name()}{color.alpha():02x}">{cell.text()}</td>', self.report())
 
+    def test_the_report_has_the_solver_s_settings_that_were_changed(self):
+        self.widget.advanced_panel.edited.emit({"beta": 100.0})
+        self.send(planted())
+        self.finish()
+        self.widget.create_report_html()
+        self.assertIn("Separation (β)", self.widget.report_html)
+        self.assertNotIn("Feature fit", self.widget.report_html)
+
+    def test_a_click_on_a_number_of_groups_chooses_it(self):
+        self.send(planted())
+        self.finish()
+        buttons = self.widget.results.groups.options.buttons
+        self.assertEqual(buttons[3].text(), "3: 100%")
+        self.assertTrue(buttons[3].font().bold() and not buttons[9].font().bold())
+        buttons[5].click()
+        self.finish()
+        self.assertEqual(len(self.output("annotated_data").domain["Cluster"].values), 5)
+        self.assertEqual([count for count in buttons if buttons[count].isChecked()], [5])
+        weakest = min(int(row[3][:-1]) for row in self.widget.results.groups.table.cells)
+        self.assertEqual(buttons[5].text(), f"5: {weakest}%")
+
+    def test_a_summary_shows_and_reports_no_groups(self):
+        self.send(planted())
+        self.widget.aim_box.edited.emit("summary", [])
+        self.finish()
+        self.widget.create_report_html()
+        results = self.widget.results
+        self.assertTrue(self.widget.groups_box.isHidden())
+        self.assertFalse(results.tabs.isTabVisible(results.tabs.indexOf(results.groups)))
+        for words in "groups", "Groups", "The rule for", "Convergence":
+            self.assertNotIn(words, self.widget.report_html)
+
     def test_report(self):
         self.widget.create_report_html()
         self.send(with_columns(planted(), id=np.arange(90)))
         self.finish()
         self.widget.create_report_html()
         report = self.widget.report_html
-        for words in ("Data instances", "Separation (β)", "beyond chance"):
+        self.assertNotIn("Separation (β)", report)
+        for words in ("Data instances", "Other numbers of groups", "beyond chance"):
             self.assertIn(words, report)
         for words in (self.kept()[0], "looks like an ID", "<img", "10.12052/gdutxb.210053"):
             self.assertIn(words, report)

@@ -43,14 +43,15 @@ class Division(NamedTuple):
 class Divider:
     """Divides the prepared rows by their `positions`, or by their `shape`.
 
-    The first rows have `points` in the layout, and their most `telling` columns unless all columns
-    look like noise.
+    The first rows have `points` in the layout, and their most `telling` columns. A table of noise
+    has no groups, unless a count is asked for.
     """
 
     positions: np.ndarray
     points: np.ndarray
-    telling: Encoded | None
+    telling: Encoded
     shape: Shape | None
+    is_noise: bool
 
     @classmethod
     def of(
@@ -60,15 +61,13 @@ class Divider:
         # So it is put halfway between there, and where its own values would put it.
         directions = layout.patterns / np.maximum(np.linalg.norm(layout.patterns, axis=0), 1e-300)
         positions = (target + directions @ (directions.T @ target)) / 2
-        points, shape, telling = layout.points[:_MAX_ROWS], None, None
+        points, shape = layout.points[:_MAX_ROWS], None
         if prepared.encoded is prepared.unit:
             shape = Shape.of(prepared, screening.fitted, layout)
-        if (screening.status >= Status.UNTESTED).any():
-            best = np.argsort(-(layout.axes**2).sum(axis=1), kind="stable")
-            telling = prepared.unit.of_variables(screening.fitted)
-            telling = telling.columns(np.sort(best[: _MAX_CELLS // len(points)]))
-            telling = telling.rows(np.arange(len(points)))
-        return cls(positions, points, telling, shape)
+        best = np.argsort(-(layout.axes**2).sum(axis=1), kind="stable")[: _MAX_CELLS // len(points)]
+        columns = np.flatnonzero(screening.fitted[prepared.unit.variable])[np.sort(best)]
+        telling = prepared.unit.columns(columns).rows(np.arange(len(points)))
+        return cls(positions, points, telling, shape, screening.status.max() < Status.UNTESTED)
 
     @property
     def plane(self) -> np.ndarray | None:
@@ -88,7 +87,9 @@ class Divider:
             return found[:count]
 
         for count in counts:
-            if count == AUTO:
+            if count == AUTO and self.is_noise:
+                yield Division(np.zeros(len(self.positions), dtype=int))
+            elif count == AUTO:
                 yield self._natural(first, report)
             else:
                 yield self._into(int(count), first(int(count))[-1], report)
@@ -117,25 +118,28 @@ class Divider:
     def _natural(self, first: Callable[[int], list[Partition]], report: Reporter) -> Division:
         """k-means must show valleys to overrule the peaks, or to slice an evenly filled cloud."""
         compact, shape = self._compact(first, report), self.shape
-        if shape and self.telling and (shape.peaks.any() or shape.is_even):
-            valleys = shape.valleys(compact[shape.rows], compact.max() + 1)
-            if compact.max() <= shape.peaks.max() or min(valleys) <= SHALLOW_VALLEY:
-                return Division(shape.spread(shape.peaks), by_graph=True)
-        return Division(compact)
+        if not (shape and (shape.peaks.any() or shape.is_even)):
+            return Division(compact)
+        is_parted = min(shape.valleys(compact[shape.rows], compact.max() + 1)) > SHALLOW_VALLEY
+        is_parted |= not shape.peaks.any() and self._is_clear(compact)
+        if is_parted and compact.max() > shape.peaks.max():
+            return Division(compact)
+        return Division(shape.spread(shape.peaks), by_graph=True)
+
+    def _is_clear(self, labels: np.ndarray) -> bool:
+        return all(depth > VALLEY_BETWEEN_GROUPS for depth in _valleys(self.points, labels))
 
     def _compact(self, first: Callable[[int], list[Partition]], report: Reporter) -> np.ndarray:
-        none, beats_one_cloud = np.zeros(len(self.positions), dtype=int), None
-        if self.telling is None:
-            return none
+        beats_one_cloud = None
         for best in self._best_first(first):
             is_few = len(best.centers) <= MAX_LOOSE_GROUPS
-            if all(depth > VALLEY_BETWEEN_GROUPS for depth in _valleys(self.points, best.labels)):
+            if self._is_clear(best.labels):
                 return _of_all_rows(self.positions, best)
             if is_few and beats_one_cloud is None:
                 beats_one_cloud = _beats_one_cloud(_normal_score_layout(self.telling), report)
             if is_few and beats_one_cloud:
                 return _of_all_rows(self.positions, best)
-        return none
+        return np.zeros(len(self.positions), dtype=int)
 
     def _best_first(self, first: Callable[[int], list[Partition]]) -> list[Partition]:
         silhouettes: list[float] = []

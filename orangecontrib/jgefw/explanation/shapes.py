@@ -84,6 +84,15 @@ class Shape:
         axes = layout.components.axes[:, :count] * variances[:count] ** (COMPONENT_POWER - 0.5)
         return cls(unit.variable, cells, rows, (cells[rows] + shifts / scale) @ axes)
 
+    def part(self, mask: np.ndarray) -> "Shape | None":
+        """Of some of the prepared rows."""
+        has = mask[self.rows]
+        rows = (mask.cumsum() - 1)[self.rows[has]]
+        is_enough = len(rows) > SHAPE_NEIGHBORS[1] + 1
+        return (
+            Shape(self.variables, self.cells[mask], rows, self.points[has]) if is_enough else None
+        )
+
     @property
     def n_neighbors(self) -> int:
         return neighbors_among(len(self.rows))
@@ -150,9 +159,11 @@ class Shape:
             depths.append(self._depth(above.sum(), len(above), link) if len(above) else 0)
         return depths
 
-    def fewest_to_tell(self, labels: np.ndarray, order: np.ndarray) -> int:
-        """How many of these variables it takes to tell the groups about as well as all do."""
-        cells = self.cells[self.rows]
+    def fewest_to_tell(self, order: np.ndarray) -> int:
+        """How many of these variables it takes to tell the peaks about as well as all do."""
+        cells, labels = self.cells[self.rows], self.peaks
+        if not labels.any():
+            return 0
 
         def missed(columns: np.ndarray | slice) -> float:
             return np.mean(labels[nearest_neighbors(cells[:, columns], 1)[0][:, 0]] != labels)

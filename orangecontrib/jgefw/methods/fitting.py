@@ -22,6 +22,7 @@ from ..ranking.selection import ColumnOrder, order_by
 from ..ranking.settings import Settings
 from ..ranking.steering import UNSTEERED, Aim, Steering
 from ..relatedness.screen import Screening, screen
+from ..tuning import NEGLIGIBLE_SHARE
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +88,14 @@ class Fit:
         target, influence = (solved.target, solved.influence) if solved else (np.empty(0), 1)
         weights = None if self.settings.merit_order else self.weights
         goal = goals.aimed(steering.aim, unit, screening, target, influence, weights, report)
-        return order_by(goal, steering, report)
+        ordering = order_by(goal, steering, report)
+        if solved and steering.aim == Aim.STRUCTURE and (shape := self.divider.shape):
+            # A ring needs both of its columns, even if the table has no others.
+            leading = ordering.order[: ordering.n_leading]
+            n_to_plot = int((ordering.scores[leading[:2]] > NEGLIGIBLE_SHARE).sum())
+            needed = max(ordering.n_suggested, n_to_plot, shape.fewest_to_tell(leading))
+            return replace(ordering, n_suggested=needed)
+        return ordering
 
     def themes(self, count: int | str, report: Reporter = SILENT) -> Themes:
         if self.solved is None:
@@ -108,21 +116,9 @@ class SteeredFit:
 
     fit: Fit
     steering: Steering
-    ranked: ColumnOrder
+    ordering: ColumnOrder
     themes: Themes
     groups: Groups
-
-    @cached_property
-    def ordering(self) -> ColumnOrder:
-        """A ring needs both of its columns, even if the table has no others."""
-        ranked, steering = self.ranked, self.steering
-        if self.groups.count < 2 or steering.focus or steering.aim != Aim.STRUCTURE:
-            return ranked
-        if (shape := self.fit.divider.shape) is None:
-            return ranked
-        labels = self.groups.labels[self.fit.prepared.rows[shape.rows]]
-        needed = shape.fewest_to_tell(labels, ranked.order[: ranked.n_leading])
-        return replace(ranked, n_suggested=max(ranked.n_suggested, needed))
 
     @classmethod
     def of(cls, fit: Fit, steering: Steering, report: Reporter = SILENT) -> "SteeredFit":
@@ -137,7 +133,7 @@ class SteeredFit:
         """Works out only what changes, and is itself if nothing does."""
         result = self
         if not steering.ranks_like(self.steering):
-            result = replace(result, steering=steering, ranked=self.fit.select(steering, report))
+            result = replace(result, steering=steering, ordering=self.fit.select(steering, report))
         if steering.n_themes != self.steering.n_themes:
             themes = self.fit.themes(steering.n_themes, report)
             result = replace(result, steering=steering, themes=themes)

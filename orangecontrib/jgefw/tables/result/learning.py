@@ -13,7 +13,7 @@ from ...explanation.seen import Seen
 from ...explanation.unusual import Cloud
 from ...linalg.arrays import dense
 from ...progress import Reporter
-from ...ranking.steering import Aim
+from ...ranking.steering import UNSTEERED, Aim
 from ..reading.schema import Schema
 from .analysis import Analysis
 from .choice import Choice
@@ -136,8 +136,7 @@ def _rule_of_groups(
     if len(kept) and not analysis.focused:
         fitted, used = model_of_groups(steered, kept)
     if fitted is None:
-        plain = replace(steered.steering, marks={}, aim=Aim.STRUCTURE, focus=None)
-        ordering = steered.steered(plain, report).ordering
+        ordering = analysis.fit.select(UNSTEERED, report)
         fitted, used = model_of_groups(steered, ordering.order[: max(ordering.n_suggested, 1)])
     if isinstance(fitted, Neighbors):
         X = dense(analysis.fit.prepared.raw[:, used]).astype(float)

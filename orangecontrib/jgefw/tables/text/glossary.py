@@ -25,13 +25,13 @@ THEME = (
 )
 STAYING = (
     "Stays together: how much of the group is found again when half of the table is divided anew. "
-    "Under Automatic, that half finds its own number of groups. From 70%, a group can be "
+    "Under Automatic, every other try finds its own number of groups. From 70%, a group can be "
     "presented. It stands apart if the rows thin out between it and its neighbors. The border of a "
     "slice is a convenient cut and no more."
 )
 OPTIONS = (
-    "For each number of groups, half of the table is divided into as many. From 70%, every group "
-    "holds. Click a number to choose it."
+    "For each number of groups: how well the weakest stays together when half of the table is "
+    "divided into as many. From 70%, every group holds. Click a number to choose it."
 )
 CITATION = (
     "Zhang Wei and Zhang Zhen-bin (2021). Joint Graph Embedding and Feature Weighting for "

@@ -38,7 +38,9 @@ def figure_line(analysis: Analysis) -> str:
     if analysis.focused and (adjusted := analysis.recipe.adjusted_in(analysis.data.domain)):
         these += f", together with {named(adjusted)},"
     claim = _claim(analysis, figure, s)
-    sentences = [f"{these} {claim}; {as_many} at random, {figure.at_random:.0%}."]
+    has_rivals = count < len(analysis.columns.used)
+    at_random = f"; {as_many} at random, {figure.at_random:.0%}" * has_rivals
+    sentences = [f"{these} {claim}{at_random}."]
     if figure.in_groups is not None:
         they = "They" if count > 1 else "It"
         sentences.append(f"{they} put{s} {figure.in_groups:.0%} of the rows in the right group.")
@@ -46,7 +48,7 @@ def figure_line(analysis: Analysis) -> str:
         sentences.append(
             f"The usual error is {amount(analysis.focused.column, figure.told.error)}."
         )
-    is_a_choice = count < len(analysis.columns.used) and not figure.may_be_chance
+    is_a_choice = has_rivals and not figure.may_be_chance
     at_worst, at_best = figure.likely or (figure.value, figure.value)
     is_behind = at_best < figure.at_random - AS_WELL
     if is_a_choice and at_best - at_worst <= _NARROW and at_best <= figure.at_random + AS_WELL:

@@ -105,7 +105,7 @@ class TextTable(CopyingView):
         width = self.fontMetrics().horizontalAdvance
         widest = width("n" * (24 if self._wrapped else 50))
         for column, texts in enumerate(zip(headers, *cells, strict=True)):
-            self.setColumnWidth(column, min(max(map(width, texts)), widest) + 20)
+            self.setColumnWidth(column, min(max(map(width, texts)), widest) + 14)
         if self._wrapped is not None and headers:
             stretched = self._wrapped % len(headers)
             self.horizontalHeader().setSectionResizeMode(stretched, QHeaderView.Stretch)

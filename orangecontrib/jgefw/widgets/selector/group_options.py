@@ -17,7 +17,7 @@ class GroupOptions(QWidget):
         super().__init__()
         layout = QHBoxLayout(self, spacing=2)
         layout.setContentsMargins(4, 2, 0, 0)
-        label = QLabel("Groups, and how well the weakest stays together:")
+        label = QLabel("How well each number holds:")
         label.setToolTip(plain_tooltip(glossary.OPTIONS))
         layout.addWidget(label)
         self.buttons = {count: QToolButton(checkable=True) for count in COUNTS_TO_COMPARE}

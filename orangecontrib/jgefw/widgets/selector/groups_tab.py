@@ -23,6 +23,7 @@ from .group_options import GroupOptions
 
 _PROFILE_HEADERS = ("Column", "All rows")
 _MAX_POINTS, _MAX_LEGEND, _LABEL = 3000, 12, 16
+_LINE_LENGTH = 52
 
 
 class MapPlot(Plot):
@@ -65,10 +66,9 @@ class GroupsTab(QSplitter):
         self.table, self.profile = TextTable(wrapped=2, edited=0), TextTable(wrapped=None)
         self.map, self.options = MapPlot(), GroupOptions()
         self._profiles: Sequence[Profile] = ()
-        below = QSplitter(Qt.Horizontal, childrenCollapsible=False)
+        self._below = below = QSplitter(Qt.Horizontal, childrenCollapsible=False)
         below.addWidget(captioned(self.profile, QLabel(glossary.PROFILE)))
         below.addWidget(captioned(self.map, QLabel(glossary.MAP)))
-        below.setSizes([620, 320])
         above = captioned(self.table, QLabel(glossary.NAMING))
         above.layout().insertWidget(0, self.options)
         self.addWidget(above)
@@ -82,10 +82,6 @@ class GroupsTab(QSplitter):
         tips = dict.fromkeys(GROUP_TITLES[3:], glossary.STAYING)
         self.table.set_cells(GROUP_TITLES, groups, tips)
         self.options.show_analysis(analysis)
-        if is_new:
-            needed = (len(groups) + 3) * (self.fontMetrics().height() + 9) + 20
-            room = max(self.height(), 480)
-            self.setSizes([min(needed, 3 * room // 5), room - min(needed, 3 * room // 5)])
         if profiles is self._profiles:
             return
         self._profiles = profiles
@@ -96,6 +92,18 @@ class GroupsTab(QSplitter):
             font.setItalic(profile.describes)
             self.profile.items.item(row, 0).setFont(font)
         self._lay_out_map(analysis)
+        if is_new:
+            self._make_room(groups)
+
+    def _make_room(self, groups: Sequence[Sequence[str]]) -> None:
+        """For a line and a column for each group. The map and the profile's length give way."""
+        line, height = self.fontMetrics().height(), max(self.height(), 520)
+        n_lines = sum(1 + len(cells[2]) // _LINE_LENGTH for cells in groups)
+        above = min((n_lines + 5) * line + 6 * len(groups) + 20, height - 10 * line)
+        self.setSizes([above, height - above])
+        width, columns = max(self.width(), 830), range(len(_PROFILE_HEADERS) + len(groups))
+        left = np.clip(sum(map(self.profile.columnWidth, columns)) + 20, 0.64 * width, 0.84 * width)
+        self._below.setSizes([int(left), int(width - left)])
 
     def _lay_out_map(self, analysis: Analysis) -> None:
         self.map.coloring = None
