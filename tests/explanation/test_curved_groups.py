@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from Orange.data import DiscreteVariable
 from scipy.sparse.csgraph import connected_components
-from sklearn.datasets import make_blobs, make_circles, make_moons
+from sklearn.datasets import load_iris, make_blobs, make_circles, make_moons
 from sklearn.metrics import adjusted_rand_score
 from sklearn.neighbors import KNeighborsClassifier
 
@@ -175,3 +175,8 @@ def test_what_is_said_of_rings_is_true_and_a_name_stays_with_its_ring():
 def test_rings_too_small_for_a_half_to_prove_related_stay_together():
     analysis = analyze(table_of(among_noise(SHAPES["rings"](0, (150, 70))[0])))
     assert analysis.groups.count == 2 and analysis.staying.min() > 0.8
+
+
+def test_a_stray_iris_stays_with_its_nearest_kind():
+    iris = load_iris()
+    assert list(JGEFW().fit(iris.data).labels_) == list(iris.target == 0)

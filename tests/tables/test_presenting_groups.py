@@ -168,10 +168,16 @@ def test_only_the_true_number_of_groups_and_its_mergers_hold():
     assert sorted(fixed.staying) == pytest.approx(sorted(options[5].staying))
 
 
-def test_a_group_that_other_rows_do_not_find_by_themselves_does_not_stay_together():
-    """Asked for two groups, any half cuts a long cloud in the middle. Left alone, it does not."""
-    analysis = analyze(table_of(related()), Recipe(n_groups=2))
+def test_groups_that_merge_when_their_number_is_free_do_not_stay_together():
+    rng, kind = np.random.default_rng(0), np.repeat([0, 1, 2], [300, 150, 150])
+    X = np.array([0, 12, 13.2])[kind, None] + rng.normal(size=(600, 6))
+    analysis = analyze(table_of(X), Recipe(n_groups=3))
     labels = analysis.groups.labels[analysis.fit.prepared.rows]
-    staying = analysis.halves.staying({2: labels, "auto": labels}, SILENT)
-    assert staying[2].min() > 0.8 and staying["auto"].max() < 0.3
-    assert {line[-1] for line in summarize_groups(analysis)} == {"yes, as a slice only"}
+    staying = analysis.halves.staying({3: labels, "auto": labels}, SILENT)
+    assert staying[3].min() > STAYS_TOGETHER
+    assert staying["auto"][0] == 1 and staying["auto"][1:].max() < STAYS_TOGETHER
+
+
+def test_the_halves_of_a_long_cloud_are_presented_as_slices_only():
+    lines = summarize_groups(analyze(table_of(related()), Recipe(n_groups=2)))
+    assert {line[-1] for line in lines} == {"yes, as a slice only"}

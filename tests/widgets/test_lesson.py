@@ -11,7 +11,6 @@ from orangecontrib.jgefw.tables.comparison import ALL, RANDOM, Entry
 from orangecontrib.jgefw.tables.recipe import PER_THEME
 from orangecontrib.jgefw.tables.text.groups import summarize_groups
 from orangecontrib.jgefw.tables.text.themes import summarize_themes
-from orangecontrib.jgefw.widgets.selector.controls import FIXED
 from tests.workflow_driver import Workflow, in_canvas
 from tools.example_data import TOPICS
 
@@ -52,10 +51,6 @@ def number_in(label, pattern):
 
 def n_groups(widget):
     return number_in(widget.results.verdict, r"(\d+) groups")
-
-
-def n_staying(widget):
-    return sum(int(stays[:-1]) >= 70 for *_, stays, _ in summarize_groups(widget.analysis))
 
 
 def test_every_question_has_an_answer():
@@ -132,14 +127,16 @@ def test_decoys():
         kept, related = ticked(widget), number_in(widget.results.verdict, r"^(\d+) of 3,000")
         check(2, related, sum(name.startswith("decoy") for name in kept))
 
-        check(3, n_staying(widget))
+        buttons = widget.results.groups.options.buttons
+        check(3, max(count for count in buttons if number_in(buttons[count], r"(\d+)%") >= 70))
+        assert n_groups(widget) == 3
         assert adjusted_rand_score(widget.data.Y, widget.analysis.groups.labels) > 0.6
 
-        widget.groups_box.spins[FIXED].setValue(12)
-        widget.groups_box.buttons[FIXED].click()
+        buttons[10].click()
         workflow.settle()
-        assert n_groups(widget) == 12
-        check(4, n_staying(widget) == 12, ticked(widget) == kept)
+        verdicts = [line[-1] for line in summarize_groups(widget.analysis)]
+        assert n_groups(widget) == len(verdicts) == 10
+        check(4, all(own.startswith("yes") for own in verdicts), ticked(widget) == kept)
 
         def separation(title):
             plotted = workflow.received(title, "Data")

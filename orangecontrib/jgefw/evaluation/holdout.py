@@ -92,9 +92,8 @@ class HeldOutTest:
         labels = steered.groups.labels[fit.prepared.rows]
         staying, asked = None if labels.any() else np.ones(1), steering.n_groups
         if labels.any() and not prediction and steering.aim == Aim.STRUCTURE:
-            # Half of the rows often show fewer groups than all do, so they are also told the count.
-            tries = dict.fromkeys([labels.max() + 1, *[AUTO] * (asked == AUTO)], labels)
-            staying = np.mean([*halves.staying(tries, report.part(0.6, 0.9)).values()], axis=0)
+            asked = AUTO if asked == AUTO else labels.max() + 1
+            staying = halves.staying({asked: labels}, report.part(0.6, 0.9))[asked]
         rankings = Rankings.of(fit.prepared, steered.ordering.order, [own for _, own in resampled])
         test = cls(steered, halves, rankings, staying, rechosen, scorer, *np.empty((3, 0)))
         if scorer is None or not _most_tested(steered):

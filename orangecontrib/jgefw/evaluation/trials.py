@@ -107,6 +107,7 @@ class Halves:
 
         That is Hennig's measure: of the rows in the group or in its match, the share in both. Under
         an automatic count a half finds its own, and a group that has merged or split scores low.
+        Only if it has too few rows to show any groups is it told the count.
         """
         overlaps: dict[Count, list[np.ndarray]] = {count: [] for count in divisions}
         for i, meanwhile in enumerate(report.parts(min(len(self.tests), _DIVIDED_HALVES))):
@@ -114,6 +115,8 @@ class Halves:
             found = divider and divider.divisions([*divisions], meanwhile.paused(1))
             for count, labels in divisions.items():
                 anew = next(found).labels if found else np.zeros(is_in.sum(), dtype=int)
+                if divider and not anew.any():
+                    anew = next(divider.divisions([labels.max() + 1], meanwhile.paused(1))).labels
                 overlaps[count].append(_overlaps(labels[is_in], anew, labels.max() + 1))
         means = {count: np.ma.masked_invalid(own).mean(axis=0) for count, own in overlaps.items()}
         return {count: own.filled(0) for count, own in means.items()}
@@ -142,11 +145,11 @@ class Halves:
 
 
 def _overlaps(labels: np.ndarray, anew: np.ndarray, count: int) -> np.ndarray:
-    """NaN for a group that has none of these rows. Without any groups anew, none is found again."""
+    """NaN for a group that has none of these rows."""
     both = np.zeros((count, anew.max() + 1))
     np.add.at(both, (labels, anew), 1)
     sizes = both.sum(axis=1)
     shared = both / np.maximum(sizes[:, None] + both.sum(axis=0) - both, 1)
     found, matched = np.zeros(count), linear_sum_assignment(shared, maximize=True)
-    found[matched[0]] = shared[matched] * anew.any()
+    found[matched[0]] = shared[matched]
     return np.where(sizes > 0, found, np.nan)

@@ -129,6 +129,8 @@ class Shape:
         """Regions are joined from the densest link down, unless both stand well above it."""
         (heights, links), n, k = self._landscape, len(self.rows), self.n_neighbors
         ends, top = self.neighborhood.candidates[:, :k].ravel(), links.max() + 1
+        # All links of a stray row are equally low, and it must join by the shortest.
+        links = links - 1e-6 * np.arange(k)
         starts = k * np.arange(n + 1, dtype=np.int32)
         tree = minimum_spanning_tree(sparse.csr_array((top - links.ravel(), ends, starts), (n, n)))
         tree = tree.tocoo()

@@ -25,7 +25,7 @@ THEME = (
 )
 STAYING = (
     "Stays together: how much of the group is found again when half of the table is divided anew. "
-    "Under Automatic, every other try finds its own number of groups. From 70%, a group can be "
+    "Under Automatic, that half finds its own number of groups. From 70%, a group can be "
     "presented. It stands apart if the rows thin out between it and its neighbors. The border of a "
     "slice is a convenient cut and no more."
 )

@@ -42,7 +42,7 @@ def summarize_groups(analysis: Analysis) -> list[tuple[str, ...]]:
         others = [own for own in range(len(names)) if own != group and sizes[own]]
         place = _place(labels == group, analysis.matrix.rows + 1)
         sentence = "; ".join(filter(None, [*_description(telling, group, others, names), place]))
-        verdict = "" if staying is None else _verdict(staying[group], explanation.valleys[group])
+        verdict = "" if staying is None else _verdict(analysis, staying[group], group)
         share = _percent(sizes[group] / sizes.sum())
         lines.append((name, f"{sizes[group]:,} ({share})", sentence, stays, verdict))
     return lines
@@ -53,8 +53,13 @@ def holds(staying: np.ndarray | float) -> np.ndarray:
     return np.round(staying, 2) >= STAYS_TOGETHER
 
 
-def _verdict(staying: float, valley: float) -> str:
+def _verdict(analysis: Analysis, staying: float, group: int) -> str:
+    assert analysis.explanation
+    valley = analysis.explanation.valleys[group]
     if not holds(staying):
+        fixed = (analysis.options or {}).get(analysis.groups.count)
+        if analysis.choice.recipe.n_groups == AUTO and fixed and holds(fixed.staying).all():
+            return "only if you fix the number"
         return "no, it shifts with the rows"
     if valley > VALLEY_BETWEEN_GROUPS:
         return "yes, it stands apart"

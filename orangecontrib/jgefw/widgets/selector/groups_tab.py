@@ -23,7 +23,7 @@ from .group_options import GroupOptions
 
 _PROFILE_HEADERS = ("Column", "All rows")
 _MAX_POINTS, _MAX_LEGEND, _LABEL = 3000, 12, 16
-_LINE_LENGTH = 52
+_LINE_LENGTH = 60
 
 
 class MapPlot(Plot):
@@ -99,7 +99,7 @@ class GroupsTab(QSplitter):
         """For a line and a column for each group. The map and the profile's length give way."""
         line, height = self.fontMetrics().height(), max(self.height(), 520)
         n_lines = sum(1 + len(cells[2]) // _LINE_LENGTH for cells in groups)
-        above = min((n_lines + 5) * line + 6 * len(groups) + 20, height - 10 * line)
+        above = min((n_lines + 5) * line + 6 * len(groups) + 14, height - 10 * line)
         self.setSizes([above, height - above])
         width, columns = max(self.width(), 830), range(len(_PROFILE_HEADERS) + len(groups))
         left = np.clip(sum(map(self.profile.columnWidth, columns)) + 20, 0.64 * width, 0.84 * width)
