@@ -107,7 +107,7 @@ class Divider:
         if shape is None or not 1 < count < len(shape.rows) / shape.n_neighbors:
             return compact
         if shape.peaks.max() + 1 == count:
-            return Division(shape.spread(shape.peaks), by_graph=True)
+            return _by_peaks(shape, compact.labels)
         sizes = np.bincount(pieces := cut_into(count, shape.neighborhood, report))
         is_whole = len(sizes) == count and sizes.min() >= SPLINTER * sizes.mean()
         parted = [shape.crossing(own).sum() for own in (pieces, compact.labels[shape.rows])]
@@ -124,7 +124,7 @@ class Divider:
         is_parted |= not shape.peaks.any() and self._is_clear(compact)
         if is_parted and compact.max() > shape.peaks.max():
             return Division(compact)
-        return Division(shape.spread(shape.peaks), by_graph=True)
+        return _by_peaks(shape, compact)
 
     def _is_clear(self, labels: np.ndarray) -> bool:
         return all(depth > VALLEY_BETWEEN_GROUPS for depth in _valleys(self.points, labels))
@@ -153,6 +153,16 @@ class Divider:
             if past_the_best and count >= MAX_LOOSE_GROUPS:
                 break
         return [found[k + 1] for k in np.argsort(silhouettes)[::-1]]
+
+
+def _by_peaks(shape: Shape, compact: np.ndarray) -> Division:
+    """If k-means differs only in rows at a border, it has the better eye for those."""
+    is_inside = ~shape.crossing(shape.peaks).any(axis=1)
+    own, its = shape.peaks[is_inside], compact[shape.rows][is_inside]
+    counts = len({*own}), len({*its}), len({*zip(own, its, strict=True)})
+    if {*counts} == {shape.peaks.max() + 1} == {compact.max() + 1}:
+        return Division(compact)
+    return Division(shape.spread(shape.peaks), by_graph=True)
 
 
 def _of_all_rows(target: np.ndarray, found: Partition) -> np.ndarray:
