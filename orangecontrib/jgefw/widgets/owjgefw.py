@@ -22,7 +22,7 @@ from ..methods.jgefw import MAX_COLUMNS
 from ..progress import Progress
 from ..ranking.steering import AUTO, Mark
 from ..tables.notices import Notice, Unusable
-from ..tables.recipe import FOCUS, FROZEN, PER_THEME, ReadAs, Reading, Recipe, Typed
+from ..tables.recipe import FOCUS, FROZEN, PER_THEME, Recipe, Typed
 from ..tables.result.analysis import Analysis
 from ..tables.result.answers import Answers
 from ..tables.result.frozen import freeze, not_found, repick
@@ -36,7 +36,7 @@ from .common.later_release import TolerantSettingsHandler
 from .common.plotting import plain_tooltip
 from .common.report import report_style
 from .common.window import Window
-from .selector import controls
+from .selector import controls, edits
 from .selector.advanced import AdvancedPanel
 from .selector.controls import BEST_RANKED, FIXED
 from .selector.reading_dialog import ReadingDialog
@@ -176,9 +176,7 @@ class OWJGEFW(Window):
             moved.connect(lambda js, to: self._edit_themes(Key.moved, self._names(js), to))
         results.rows.typed.connect(self._on_typed)
         results.rows.started.connect(self._on_started)
-        results.rows.kind_chosen.connect(
-            lambda kind: self._change(**self._as_kind(self.analysis.focus_name, kind))
-        )
+        results.rows.kind_chosen.connect(self._on_kind_chosen)
         results.positions.width_edited.connect(self._on_width_edited)
         self.mainArea.layout().addWidget(results)
 
@@ -222,11 +220,8 @@ class OWJGEFW(Window):
             self._session.update(recipe=self.asked)
 
     def _on_overruled(self, features: list[int]) -> None:
-        plain = [Reading(name, ReadAs.PLAIN) for name in self._names(features)]
-        others = (own for own in self.asked.readings if own not in plain)
-        self._change(
-            readings=(*others, *(() if plain[0] in self.analysis.recipe.readings else plain))
-        )
+        names = self._names(features)
+        self._change(readings=edits.overruled(self.asked, names, self.analysis.recipe))
 
     def _open_reading(self, features: list[int]) -> None:
         if (columns := self.analysis.columns) is None:
@@ -238,16 +233,7 @@ class OWJGEFW(Window):
         dialog.open()
 
     def _read_as(self, domain: Domain, features: list[int], answers: Answers | None) -> None:
-        """Without `answers`, all that the user ever said on their reading is taken back."""
-        names = [domain.attributes[j].name for j in features]
-        before = self.asked.readings
-        readings = [own for own in before if own.column not in names]
-        if answers:
-            readings += (answers.reading(name, before) for name in names)
-        else:
-            labels = {label for name in names for label in getattr(domain[name], "values", ())}
-            readings = [own for own in readings if own.column or len(labels & {*own.order}) < 2]
-        self._change(readings=tuple(readings))
+        self._change(readings=edits.read_as(self.asked, domain, features, answers))
 
     def _on_adjusted_for(self, features: list[int]) -> None:
         self._change(adjust_for=(*dict.fromkeys([*self.asked.adjust_for, *self._names(features)]),))
@@ -260,21 +246,18 @@ class OWJGEFW(Window):
 
     def _on_typed(self, typed: tuple[Typed, ...]) -> None:
         """For the column that the Rows tab shows, which may lag behind the one asked for."""
-        others = (own for own in self.asked.typed if own.column != self.analysis.focus_name)
-        self._change(typed=(*others, *typed))
+        self._change(typed=edits.with_typed(self.asked, self.analysis.focus_name, typed))
 
     def _on_started(self, name: str, kind: str) -> None:
         """A column that exists is focused on as it is."""
         if name in self.analysis.data.domain or name in self.asked.own_columns:
             self._aim_at(FOCUS, [name])
         else:
-            started = (*self.asked.started, name)
-            self._change(aim=FOCUS, focus_on=(name,), started=started, **self._as_kind(name, kind))
+            started, readings = (*self.asked.started, name), edits.as_kind(self.asked, name, kind)
+            self._change(aim=FOCUS, focus_on=(name,), started=started, readings=readings)
 
-    def _as_kind(self, name: str, kind: str) -> dict[str, Any]:
-        others = [own for own in self.asked.readings if own.column != name]
-        missing = (s for own in self.asked.readings if own.column == name for s in own.missing)
-        return {"readings": (*others, Reading(name, ReadAs(kind), (), tuple(missing)))}
+    def _on_kind_chosen(self, kind: str) -> None:
+        self._change(readings=edits.as_kind(self.asked, self.analysis.focus_name, kind))
 
     def _steps(self) -> list[Step]:
         """Another set of features is another table, and begins anew."""
