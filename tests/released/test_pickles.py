@@ -111,7 +111,7 @@ def test_what_a_later_release_stored_is_refused_with_the_cure():
         pickle.loads(later)
 
 
-@pytest.mark.parametrize("version", [1, 2, 3, 4])
+@pytest.mark.parametrize("version", [1, 2, 3, 4, 5])
 def test_an_assessment_keeps_its_verdict_and_stability(version):
     assessment, p_value, stability = load("assessment", version)
     for saved in assessment, pickle.loads(pickle.dumps(assessment)):
@@ -180,3 +180,27 @@ def test_a_preprocessor_of_version_4_keeps_its_themes_and_readings():
     select = load("preprocessor", 4)
     kept = {feature.name for feature in select(Table("heart_disease")).domain.attributes}
     assert len(kept & {"age", "cholesterol"}) == 1 and len(select.recipe.readings) == 2
+
+
+@pytest.mark.parametrize("job", ["groups", "rings", "classes", "logarithm", "summary", "form"])
+def test_a_model_of_version_5_answers_what_it_did(job):
+    model, (domain, X), answers = load("models", 5)[job]
+    later = Table.from_numpy(domain, np.array(X))
+    found = model.result.apply(later)
+    assert list(found) == list(answers)
+    np.testing.assert_allclose([*found.values()], [*answers.values()], atol=1e-6)
+    if job not in ("summary", "form"):
+        np.testing.assert_allclose(model(later), next(iter(answers.values())), atol=1e-6)
+
+
+def test_the_derived_variables_and_the_key_of_version_5_are_what_they_were():
+    (domain, metas), heart = load("annotated", 5), Table("heart_disease")
+    np.testing.assert_allclose(heart.transform(domain).metas.astype(float), metas)
+    kept = {feature.name for feature in load("preprocessor", 5)(heart).domain.attributes}
+    assert kept == {"max HR", "ST by exercise", "age", "rest SBP", "cholesterol"}
+
+
+def test_a_learner_of_version_5_learns_and_its_model_predicts_what_it_did():
+    (learner, model, values), heart = load("learner", 5), Table("heart_disease")
+    assert model(heart).tolist() == values
+    assert learner.recipe.count == 4 and np.mean(learner(heart)(heart) == heart.Y) > 0.75

@@ -45,3 +45,20 @@ def test_the_names_themes_and_readings_of_version_4_are_understood():
         notes = " ".join(widget.analysis.notes)
         assert "3 missing, as you asked" in notes and "upsloping < flat < downsloping" in notes
         assert not widget.Warning.active
+
+
+@in_canvas
+def test_the_typed_values_the_key_and_the_cutting_of_version_5_are_understood():
+    with Workflow.load(Path(__file__).parent / "version-5/typed.ows") as workflow:
+        known = workflow.widget("Typed").analysis.focused.known
+        assert list(known.rows) == [0, 10, 20, 60, 110, 130]
+        probable = [str(row["Probable kind"]) for row in workflow.received("Probable", "Data")]
+        assert set(probable[:40]) == {"small"} and set(probable[100:]) == {"large"}
+        scores = workflow.widget("Form").analysis.choice.result.scores
+        signs = {
+            c.name: slope > 0 for s in scores for c, slope in zip(s.schema, s.slopes, strict=True)
+        }
+        assert {score.name for score in scores} == {"Strain score", "Risk score"}
+        assert [name for name, is_forward in signs.items() if not is_forward] == ["max HR"]
+        moment = workflow.widget("JGEFW Steps").moment
+        assert moment.trace.is_cut and moment.trace.n_pieces(moment.step) == 3
