@@ -194,7 +194,7 @@ def test_yes_or_no_features_that_add_up_in_a_half_do_not_dent_the_curve():
 def test_where_all_features_are_alike_most_choices_would_do():
     rng = np.random.default_rng(0)
     analysis = analyze(table_of(rng.standard_normal((300, 1)) + rng.standard_normal((300, 20))))
-    assert f"Most choices of {len(analysis.kept)} would do as well." in headline(analysis)
+    assert "Choosing at random does as well on average." in headline(analysis)
 
 
 @pytest.mark.parametrize("aim", ["structure", "summary"])

@@ -255,7 +255,7 @@ def test_different_results_differ_and_the_same_are_equal(job):
 def test_a_frozen_short_form_keeps_its_scales_figures_and_scores():
     before = analyze(data := survey(), JOBS["form"])
     kept = before.choice.reduced.domain.attributes
-    themes = before.choice.key.pinned(names_of(kept))
+    themes = before.choice.key.pinned(names_of(kept), before.choice.scales.ends)
     recipe = Recipe(count=FROZEN, frozen=freeze(kept), is_frozen_form=True, own_themes=themes)
     after = analyze(data, recipe)
     assert "short scales have alphas" in headline(after) == headline(before)

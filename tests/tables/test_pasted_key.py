@@ -6,11 +6,15 @@ import pytest
 from orangecontrib.jgefw.ranking.steering import Mark
 from orangecontrib.jgefw.tables.notices import Unusable
 from orangecontrib.jgefw.tables.reading.pasted_key import read_key
+from orangecontrib.jgefw.tables.recipe import FROZEN, Recipe
+from orangecontrib.jgefw.tables.result.frozen import freeze
 from orangecontrib.jgefw.tables.result.key import NEW_THEME, NO_THEME
 from orangecontrib.jgefw.tables.result.outputs import annotated_table
+from orangecontrib.jgefw.tables.steps import analyze
 from orangecontrib.jgefw.tables.text.form_method import form_method
+from orangecontrib.jgefw.tables.text.headline import headline
 from orangecontrib.jgefw.tables.text.themes import summarize_themes
-from tests.sample_tables import table_of
+from tests.sample_tables import names_of, table_of, with_values
 from tests.tables.test_own_themes import members, ratings, said, scales, shortened, theme_of
 
 NAMES = ["q1", "q2", "q3", "q4"]
@@ -150,3 +154,51 @@ def test_the_paragraph_of_method_says_what_was_done():
     steered = shortened(ratings(), n_themes=3, marks={"a1": Mark.NEVER}, adjust_for=("stray",))
     for words in "number was given", "barred", "adjusted for stray":
         assert words in method(steered)
+
+
+def test_merged_cells_name_a_scale_once_and_dashes_throughout_reverse_nothing():
+    assert read("q1\tCalm\t\nq2\t\tR\nq3\tWarm\t\nq4\t\t") == FORM
+    assert read("q1\tCalm\t-\nq2\tCalm\t-") == {"Calm": {"q1": 1, "q2": 1}}
+
+
+def test_a_corrected_key_takes_an_item_away_and_a_move_ends_the_warning_and_is_reported():
+    keyed = edited(shortened(ratings()), "pasted", KEY)
+    assert "reassigned" not in " ".join(form_method(keyed))
+    assert members(edited(keyed, "pasted", KEY.replace("a3,Calm\n", "")))["Calm"] == {
+        "a1",
+        "a2",
+        "a4 (-)",
+    }
+    misspelled = edited(shortened(ratings()), "pasted", KEY.replace("a3", "a33"))
+    mended = edited(misspelled, "moved", ["a3"], 0)
+    assert members(mended) == KEYED and "key" not in said(mended)
+    assert "reassigned" in " ".join(form_method(mended))
+
+
+def frozen_form():
+    analysis = edited(shortened(ratings()), "pasted", KEY, per_theme=4)
+    kept = [analysis.variables[j] for j in analysis.kept]
+    themes = analysis.choice.key.pinned(names_of(kept), analysis.choice.scales.ends)
+    return Recipe(count=FROZEN, frozen=freeze(kept), is_frozen_form=True, own_themes=themes)
+
+
+def test_a_frozen_form_turns_its_items_as_before_when_nobody_gives_the_top_answer():
+    later = ratings()[(ratings().X[:, 4:8] < 5).all(axis=1)]
+    scores = annotated_table(analyze(later, frozen_form())).get_column("Warm score")
+    np.testing.assert_allclose(scores, np.c_[6 - later.X[:, 4:7], later.X[:, 7]].mean(axis=1))
+
+
+def test_a_frozen_scale_has_no_score_without_one_of_its_items():
+    data = ratings()
+    constant = with_values(data, np.where(np.arange(data.X.shape[1]) == 0, 3, data.X))
+    for later in constant, data[:, 1:]:
+        analysis = analyze(later, frozen_form())
+        assert [score.name for score in analysis.choice.result.scores] == ["Warm score"]
+        assert '"Calm" gets no score without "a1"' in said(analysis)
+
+
+def test_a_scale_that_is_kept_whole_is_not_compared_with_itself():
+    analysis = edited(shortened(ratings()), "pasted", KEY, per_theme=4)
+    assert headline(analysis).endswith("with every item kept.")
+    assert not any("full" in title for own in summarize_themes(analysis) for title in own.figures)
+    assert "Levy" not in " ".join(form_method(analysis))

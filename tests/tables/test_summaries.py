@@ -1,7 +1,10 @@
 """A summary is judged by the dropped features, each in the rows that have it."""
 
+import re
+
 import numpy as np
 import pytest
+from Orange.data import DiscreteVariable
 from sklearn.metrics import r2_score
 
 from orangecontrib.jgefw import JGEFW
@@ -10,6 +13,7 @@ from orangecontrib.jgefw.tables.result.applied import Applied
 from orangecontrib.jgefw.tables.steps import analyze
 from orangecontrib.jgefw.tables.text.headline import headline
 from orangecontrib.jgefw.tables.text.summary import loss
+from orangecontrib.jgefw.tables.text.then_and_now import how_right
 from tests.sample_tables import table_of
 from tests.tables.recipes import frozen
 
@@ -96,3 +100,22 @@ def test_a_mostly_blank_sensor_yields_to_a_complete_one(aim, n_patchy, seed):
     X[N // 5 :, :n_patchy] = np.nan
     kept = JGEFW(aim=aim).fit(X).get_support()
     assert kept[n_patchy:3].any() and not kept[:n_patchy].any()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_mostly_blank_sensor_is_not_kept_for_its_own_gaps_when_there_is_room(seed):
+    X = sensors(error=0.3, seed=seed)
+    X[N // 5 :, 0] = np.nan
+    assert 0 not in summary_of(X, 4).kept
+
+
+def test_coin_flips_are_not_recovered_next_month():
+    def with_coins(seed):
+        data, rng = table_of(sensors(1, seed=seed)), np.random.default_rng(seed + 9)
+        for name in "abcd":
+            data = data.add_column(DiscreteVariable(name, ["h", "t"]), rng.integers(2, size=N))
+        return data
+
+    result = analyze(with_coins(0), Recipe(aim="summary", count=1)).choice.result
+    said = re.search(r"recovers (\d+)%", how_right(Applied.of(result, with_coins(1))))
+    assert int(said[1]) == pytest.approx(100 * 2 / 6 / 1.04**2, abs=4)

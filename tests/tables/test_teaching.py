@@ -170,7 +170,7 @@ def test_a_few_known_rows_do_not_show_that_most_choices_would_do_as_well():
     for rng in map(np.random.default_rng, range(6)):
         X = related(rng, 100, 30)
         analysis = learned(X, X.mean(axis=1) + rng.normal(0, 0.7, 100) > 0, 30, "ab", count=10)
-        assert "Most choices" not in headline(analysis)
+        assert "Choosing at random" not in headline(analysis)
 
 
 def test_noise_that_is_kept_for_lack_of_others_has_no_stability():
@@ -184,4 +184,4 @@ def test_noise_that_is_kept_for_lack_of_others_has_no_stability():
 def test_that_any_choice_is_always_right_takes_many_known_rows_to_say(n_known, is_said):
     kind = np.arange(200) % 2
     X = np.random.default_rng(0).normal(size=(200, 20)) + 6 * kind[:, None]
-    assert ("Most choices" in headline(learned(X, kind, n_known, "ab", count=4))) == is_said
+    assert ("Choosing at random" in headline(learned(X, kind, n_known, "ab", count=4))) == is_said

@@ -96,7 +96,8 @@ class Scale:
 class Items:
     """Offset + slope * answer turns the reversed items about the middle of their scale.
 
-    If the items have no common unit, it also standardizes them. Ratings have a `span`.
+    If the items have no common unit, it also standardizes them. Ratings have a `span`, and
+    `ends` between which they are turned.
     """
 
     answers: np.ndarray
@@ -105,15 +106,20 @@ class Items:
     offsets: np.ndarray
     is_standardized: bool = False
     span: tuple[float, float] | None = None
+    ends: tuple[float, ...] = ()
 
     @classmethod
     def of(
-        cls, answers: np.ndarray, signs: np.ndarray, spans: Sequence[tuple[float, float] | None]
+        cls,
+        answers: np.ndarray,
+        signs: np.ndarray,
+        spans: Sequence[tuple[float, float] | None],
+        ends: tuple[float, ...] = (),
     ) -> "Items":
-        """`spans` has the ends of each item's scale, if they are known."""
+        """`spans` has the ends of each item's scale, if they are known. So may `ends`, for all."""
         wild = _wild_cells(answers)
         tame = np.where(wild, np.nan, answers)
-        if (deviations := _deviations_if_unlike(tame)) is not None:
+        if not ends and (deviations := _deviations_if_unlike(tame)) is not None:
             slopes = signs / deviations
             return cls(answers, wild, slopes, -np.nanmean(tame * slopes, axis=0), True)
         least, most, span = np.nanmin(tame, axis=0), np.nanmax(tame, axis=0), None
@@ -124,10 +130,16 @@ class Items:
             span = float(least.min()), float(most.max())
         # An item in which nobody gave the top answer has the range of the others, and a stray
         # value in one item moves no range.
-        for ends, outward in ((least, -1), (most, 1)) if has_steps.any() else ():
-            ends[has_steps] = outward * np.sort(outward * ends[has_steps])[-2:][0]
-        sums = [sum(own) if own else ends for own, ends in zip(spans, least + most, strict=True)]
-        return cls(answers, wild, signs, np.where(signs < 0, sums, 0), span=span)
+        for own, outward in ((least, -1), (most, 1)) if has_steps.any() else ():
+            own[has_steps] = outward * np.sort(outward * own[has_steps])[-2:][0]
+        if ends:
+            has_steps |= most > 1
+            least[has_steps], most[has_steps] = ends
+            span = float(least.min()), float(most.max())
+        elif span and has_steps.any():
+            ends = float(least[has_steps][0]), float(most[has_steps][0])
+        sums = [sum(own) if own else both for own, both in zip(spans, least + most, strict=True)]
+        return cls(answers, wild, signs, np.where(signs < 0, sums, 0), span=span, ends=ends)
 
     @property
     def values(self) -> np.ndarray:

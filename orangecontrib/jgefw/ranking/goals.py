@@ -67,13 +67,18 @@ def second_measures(screening: Screening) -> float:
 
 def _summary(unit: Encoded, screening: Screening, report: Reporter) -> Goal:
     """A gain is in variables recovered, so one that gains less than 1 stands for itself alone."""
-    related = unit.of_variables(screening.candidates).matrix
-    target = principal_components(related, MAX_COMPONENTS, report).scores
+    related = unit.of_variables(screening.candidates)
+    shares = related.shares_known
+    if related.gaps is not None:
+        # At the length of a complete column, a patchy one would be worth keeping for its own gaps.
+        related = related.scaled(np.sqrt(shares)[related.owner])
+    target = principal_components(related.matrix, MAX_COMPONENTS, report).scores
     # A gain is the mean over a variable's columns. Their sum would favor many categories for what
     # they fit by chance, so the root of their effective number counts.
     squares = unit.matrix.squares()
     breadth = unit.summed(squares) / np.sqrt(unit.summed(squares**2))
-    return Goal(unit, screening, target, breadth * _prior(unit, screening), _NO_RIDGE, 1)
+    prior = breadth * _prior(unit, screening)
+    return Goal(unit, screening, target, prior, _NO_RIDGE, least=np.median(shares) ** 2)
 
 
 def _prior(unit: Encoded, screening: Screening, influence: np.ndarray | float = 1) -> np.ndarray:

@@ -62,6 +62,7 @@ class OwnTheme(Stored):
 
     Without a `name`, the items that were `moved` there are in no theme. The signs that the user
     `fixed` hold whatever the answers say. Beside one that `is_pasted`, no unchanged theme counts.
+    It `is_amended` once items have come or gone. A frozen theme keeps the `ends` of its ratings.
     """
 
     name: str | None = ""
@@ -70,6 +71,8 @@ class OwnTheme(Stored):
     signs: tuple[tuple[str, int], ...] = ()
     fixed: tuple[tuple[str, int], ...] = ()
     is_pasted: bool = False
+    is_amended: bool = False
+    ends: tuple[float, ...] = ()
 
     @property
     def is_changed(self) -> bool:
@@ -130,6 +133,11 @@ class Recipe(Stored):
     @property
     def is_frozen(self) -> bool:
         return self.count == FROZEN
+
+    @property
+    def listed(self) -> set[str]:
+        """The names that are kept whatever the table."""
+        return {own.name for own in self.frozen if self.is_frozen}
 
     @property
     def is_per_theme(self) -> bool:

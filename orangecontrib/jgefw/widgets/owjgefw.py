@@ -286,7 +286,7 @@ class OWJGEFW(Window):
         ticked = sorted(rows.chosen, key=lambda j: rows.analysis.ranks[j])
         frozen, themes = freeze(self.analysis.variables[j] for j in ticked), self.asked.own_themes
         if is_form and self.analysis.is_ranked:
-            themes = self._key().pinned(self._names(ticked))
+            themes = self._key().pinned(self._names(ticked), self.analysis.choice.scales.ends)
         self._change(count=FROZEN, frozen=frozen, is_frozen_form=is_form, own_themes=themes)
 
     def _on_picked(self, features: list[int], picked: bool) -> None:

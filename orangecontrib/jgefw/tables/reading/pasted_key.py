@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from io import StringIO
-from itertools import dropwhile, zip_longest
+from itertools import accumulate, dropwhile, zip_longest
 
 from ..names import Names
 from ..notices import Unusable, named, quoted
@@ -24,6 +24,9 @@ def read_key(text: str, names: Sequence[str]) -> list[OwnTheme]:
     items = max(columns, key=lambda cells: sum(_folded(cell) in known for cell in cells))
     scales, *marks = (cells for cells in columns if cells is not items)
     has_header = _folded(items[0]) not in known and scales[0] not in scales[1:]
+    named_scales = [*filter(None, scales[has_header:])]
+    if len({*named_scales}) == len(named_scales):  # merged cells name each scale once
+        scales = tuple(accumulate(scales, lambda above, own: own or above))
     rows = [row for row in range(has_header, len(items)) if items[row] and scales[row]]
     if not any(_folded(items[row]) in known for row in rows):
         raise _refusal("it gives a scale to no feature of this table")
@@ -64,7 +67,7 @@ def _signs(marks: Sequence[str]) -> list[int]:
     rest = given - worded - {"", "-", "1"}
     if odd := [mark for mark in rest if not (is_no(mark) or PATTERNS["forward"].fullmatch(mark))]:
         raise _refusal(f"its third column has {named(sorted(odd))}, which is no direction")
-    is_reversed = worded or given & {"-"} or (given & {"1"} if len(given) > 1 else set())
+    is_reversed = worded or (given & {"-"} or given & {"1"} if len(given) > 1 else set())
     return [-1 if mark in is_reversed else 1 for mark in marks]
 
 

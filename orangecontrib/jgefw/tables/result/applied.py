@@ -22,7 +22,7 @@ class Validation:
     """Of the `n_known` rows that have a column's truth, `n_told` got an answer.
 
     In those, a `share` is right or explained. Classes count alike. Of a number, the `error` is the
-    root of the mean square.
+    root of the mean square. A `guess` is the share that it takes no model to get.
     """
 
     column: Column
@@ -30,6 +30,12 @@ class Validation:
     n_told: int
     share: float = np.nan
     error: float = np.nan
+    guess: float = 0
+
+    @property
+    def recovered(self) -> float:
+        """From 0 for a guess to 1, for classes as for a number."""
+        return max(self.share - self.guess, 0) / (1 - self.guess) if self.guess < 1 else np.nan
 
     @classmethod
     def of(cls, column: Column, table: Table, told: np.ndarray) -> "Validation":
@@ -44,7 +50,8 @@ class Validation:
         classes = np.unique(truth if column.classes else [])
         tested = Told(np.flatnonzero(both), truth, told[both], classes)
         if len(truth) > 1 and (column.classes or np.ptp(truth)):
-            found = replace(found, share=float(tested.shares.mean()))
+            guess = 1 / len(classes) if len(classes) else 0
+            found = replace(found, share=float(tested.shares.mean()), guess=guess)
         return found if column.classes or not len(truth) else replace(found, error=tested.error)
 
 

@@ -93,6 +93,11 @@ class Key:
         """So many of each theme, as columns of the fit."""
         return self.themes.most_typical(count, steered.steering, ~steered.fit.screening.fitted)
 
+    def lacking(self, theme: int, listed: Collection[str]) -> list[str]:
+        """Those of the listed items of a frozen theme that cannot be scored in this table."""
+        members = {self.schema[i].name for i in self.themes.members(theme)}
+        return [item for item in self.own[theme].moved if item in listed and item not in members]
+
     def renamed(self, theme: int, name: str) -> Edits:
         """An empty name takes the theme's away."""
         name, others = " ".join(name.split()), np.delete(self.titles, theme).tolist()
@@ -113,10 +118,12 @@ class Key:
         """To one of the themes, to a NEW_THEME, or to NO_THEME. Those they leave keep direction."""
 
         def after(moved: Sequence[str], theme: int) -> tuple[str, ...]:
-            return *(item for item in moved if item not in items), *(items if theme == to else ())
+            # One that comes in takes the place of any that a key misspelled.
+            gone, come = ((*items, *self.unknown), items) if theme == to else (items, ())
+            return *(item for item in moved if item not in gone), *come
 
         changed = {
-            theme: replace(entry, moved=after(entry.moved, theme))
+            theme: replace(entry, moved=after(entry.moved, theme), is_amended=entry.is_pasted)
             for theme, entry in enumerate(self._settled)
             if theme == to or any(item in items for item, _ in entry.signs)
         }
@@ -124,10 +131,16 @@ class Key:
         return *replace(self, unthemed=after(self.unthemed, NO_THEME))._saved(changed), *new
 
     def pasted(self, text: str) -> Edits:
-        """A theme that has a name keeps those of its items that the key does not mention."""
+        """A theme that has a name keeps those of its items that the key does not mention.
+
+        But a scale of which most is pasted again is replaced.
+        """
         scales = {own.name: own for own in read_key(text, list(self.schema.places))}
         items = {item for own in scales.values() for item in own.moved}
         for entry in self._settled:
+            again = {*entry.moved} & {*scales.get(entry.name, OwnTheme()).moved}
+            if entry.is_pasted and 2 * len(again) > len(entry.moved):
+                continue
             if entry.name and (rest := [item for item, _ in entry.signs if item not in items]):
                 unknown = tuple(item for item in entry.moved if item in self.unknown)
                 new = scales.get(entry.name, OwnTheme(moved=unknown, is_pasted=entry.is_pasted))
@@ -137,12 +150,13 @@ class Key:
                 )
         return tuple(scales.values())
 
-    def pinned(self, kept: Collection[str]) -> Edits:
+    def pinned(self, kept: Collection[str], ends: Mapping[int, tuple[float, ...]]) -> Edits:
         """So that in any table these items form the same scales, under the same names."""
         changed = {}
         for theme, (entry, label) in enumerate(zip(self._settled, self.labels, strict=True)):
             moved = *entry.moved, *(item for item, _ in entry.signs if item in kept)
-            changed[theme] = replace(entry, name=label, moved=tuple(dict.fromkeys(moved)))
+            moved, own_ends = tuple(dict.fromkeys(moved)), ends.get(theme, ())
+            changed[theme] = replace(entry, name=label, moved=moved, ends=own_ends)
         return self._saved(changed)
 
     @cached_property

@@ -38,7 +38,8 @@ def with_result(analysis: Analysis, before: Choice | None, report: Reporter) -> 
     tests = analysis.halves.tests if choice.recipe.is_per_theme else ()
     scales = Scales()
     if analysis.has_themes:
-        scales = Scales.of(steered, choice.key, kept, tests, analysis.positions is not None)
+        are_bands, listed = analysis.positions is not None, choice.recipe.listed
+        scales = Scales.of(steered, choice.key, kept, tests, are_bands, listed)
     result = _learn(analysis, scales, kept, _same_groups(choice, before), report)
     if before and before.result == result and before.kept == choice.kept:
         return replace(choice, scales=scales, result=before.result, model=before.model)

@@ -1,6 +1,6 @@
 """The themes as scales: the evidence on each, whole and shortened, and its score."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -39,6 +39,10 @@ class Evidence:
     alpha_without_wild: float
     held_out: tuple[float, ...] = np.nan, np.nan
 
+    @property
+    def is_whole(self) -> bool:
+        return bool(self.kept.all())
+
 
 @dataclass(frozen=True, eq=False)
 class Scales:
@@ -59,8 +63,12 @@ class Scales:
         kept: np.ndarray,
         tests: Sequence[np.ndarray],
         are_bands: bool,
+        listed: Collection[str] = (),
     ) -> "Scales":
-        """A short form has `tests`, which mask the prepared rows. Bands or pixels are no items."""
+        """A short form has `tests`, which mask the prepared rows. Bands or pixels are no items.
+
+        A scale that lacks one of its `listed` items would give another score under the same name.
+        """
         fit, themes, columns = steered.fit, key.themes, [*key.schema]
         are_items = _are_ratings(fit, key) or (len(columns) < WIDE_FROM and not are_bands)
         derived = [
@@ -74,7 +82,7 @@ class Scales:
             if not len(places):
                 continue
             items, is_kept = _items(fit, key, places), np.isin(places, kept)
-            if tests and is_kept.any():
+            if tests and is_kept.any() and not key.lacking(theme, listed):
                 for i in places[is_kept]:
                     columns[i] = _held_to(columns[i], items.span)
                 scores.append(_score(fit, Schema(tuple(columns)), title, places, items, is_kept))
@@ -85,6 +93,10 @@ class Scales:
     @property
     def are_tested(self) -> bool:
         return any(np.isfinite(own.held_out[1]) for own in self.evidence.values())
+
+    @property
+    def ends(self) -> dict[int, tuple[float, ...]]:
+        return {theme: own.items.ends for theme, own in self.evidence.items()}
 
     @property
     def correlations(self) -> np.ndarray:
@@ -100,8 +112,9 @@ def _items(fit: Fit, key: Key, places: np.ndarray) -> Items:
     for k in np.flatnonzero(key.schema.categorical[places]):
         is_higher = answers[:, k] == higher_answer(fit, key.schema, places[k])
         answers[:, k] = np.where(np.isnan(answers[:, k]), np.nan, is_higher)
+    ends = key.own[key.themes.of[places[0]]].ends
     spans = [key.schema[i].recoding.span for i in places]
-    return Items.of(answers, key.themes.sign[places].astype(float), spans)
+    return Items.of(answers, key.themes.sign[places].astype(float), spans, ends)
 
 
 def _held_to(column: Column, span: tuple[float, float] | None) -> Column:

@@ -20,6 +20,8 @@ def form_method(analysis: Analysis) -> Iterator[str]:
     )
     if key.is_pasted:
         yield "The authors' key assigned the items to the scales."
+        if any(own.is_amended for own in key.own):
+            yield "They then reassigned some items."
     else:
         yield (
             "The scales were found by a varimax rotation of the principal components, after which "
@@ -50,10 +52,16 @@ def form_method(analysis: Analysis) -> Iterator[str]:
     some = f"{MAX_ROWS_HELD_OUT:,}" if len(prepared.rows) > MAX_ROWS_HELD_OUT else "the"
     yield (
         "Reliability is Cronbach's alpha from pairwise covariances, with Feldt's (1965) 95% "
-        "confidence interval. The correlation of a short scale with the full one was corrected for "
-        "their overlap (Levy, 1967), taking as each item's reliability its squared correlation "
-        "with the other items over their standardized alpha, and at most that correlation. For the "
-        f"held-out figures, one half of {some} respondents chose as many items from the same "
-        f"scales and the other half was measured, in {len(analysis.halves.tests)} random splits. "
-        "Their mean is reported, or the figure of all respondents if that is lower."
+        "confidence interval."
+    )
+    if not all(own.is_whole for _, own in evidence):
+        yield (
+            "The correlation of a short scale with the full one was corrected for their overlap "
+            "(Levy, 1967), taking as each item's reliability its squared correlation with the "
+            "other items over their standardized alpha, and at most that correlation."
+        )
+    yield (
+        f"For the held-out figures, one half of {some} respondents chose as many items from the "
+        f"same scales and the other half was measured, in {len(analysis.halves.tests)} random "
+        "splits. Their mean is reported, or the figure of all respondents if that is lower."
     )

@@ -53,7 +53,7 @@ def figure_line(analysis: Analysis) -> str:
     is_behind = at_best < figure.at_random - AS_WELL
     if is_a_choice and at_best - at_worst <= _NARROW and at_best <= figure.at_random + AS_WELL:
         sentences.append(
-            f"Most choices of {as_many} would do {'better' if is_behind else 'as well'}."
+            f"Choosing at random does {'better' if is_behind else 'as well'} on average."
         )
     return " ".join(sentences)
 

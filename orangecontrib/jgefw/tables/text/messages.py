@@ -46,7 +46,7 @@ def messages(analysis: Analysis) -> Iterator[Notice]:
     yield from _on_group_names(choice.recipe.group_names, choice.result.group_names)
     if absent := [n for n in analysis.recipe.adjust_for if n not in analysis.data.domain]:
         text = f"Not adjusted for {named(absent)}, which this table lacks."
-        yield Notice("warning", f"{text}", "Choose another variable under Adjust for.")
+        yield Notice("warning", text, "Choose another variable under Adjust for.")
     yield from on_ranking(analysis)
     if choice.focus:
         yield from on_labels(choice.focus)
@@ -111,7 +111,7 @@ def on_ranking(analysis: Analysis) -> Iterator[Notice]:
     )
     yield from analysis.matrix.notices
     if not analysis.fit.converged:
-        yield Notice("warning", f"{ending(analysis)}", "Allow more iterations under Advanced.")
+        yield Notice("warning", ending(analysis), "Allow more iterations under Advanced.")
     if not isinstance(asked, str) and groups.count < asked:
         yield Notice(
             "warning",

@@ -56,6 +56,8 @@ def summarize_themes(analysis: Analysis) -> list[ThemeSummary]:
             short = own.scale.alpha(own.kept), own.scale.short_with_full(own.kept)
             found = zip(FIGURE_TITLES, (own.scale.alpha(), *short, *own.held_out), strict=True)
             figures = {term: value for term, value in found if np.isfinite(value)}
+            for term in (FIGURE_TITLES[2], FIGURE_TITLES[4]) * own.is_whole:
+                figures.pop(term, None)
             alphas = own.scale.alpha_range(), own.scale.alpha_range(own.kept)
             ranges = dict(zip(FIGURE_TITLES, alphas, strict=False))
         name = analysis.columns.names.part(analysis.columns.scored[best].name)
@@ -108,7 +110,9 @@ def scoring_lines(scales: Scales) -> Iterator[str]:
     for score in scales.scores:
         terms = []
         for item, slope, offset in zip(score.schema, score.slopes, score.offsets, strict=True):
-            name = f'"{item.name}"'
+            name, answers = f'"{item.name}"', item.recoding.answers
+            if answers.keys() == {0, 1}:
+                name += f" (1 for {quoted(answers[1])})"
             if abs(slope) != 1:
                 terms.append(f"({name} - {-offset / slope:.5g}) / {1 / slope:.4g}")
             else:
@@ -119,7 +123,11 @@ def scoring_lines(scales: Scales) -> Iterator[str]:
 def scales_line(scales: Scales) -> str:
     """The first line of a short form."""
     alphas, following = _held_out(scales)
-    corrected = f"at {span_of(following)}, corrected for overlap."
+    shortened = np.array([own.held_out[1] for own in scales.evidence.values() if not own.is_whole])
+    if not np.isfinite(shortened).any():
+        have = "scale has an alpha" if len(alphas) == 1 else f"{len(alphas)} scales have alphas"
+        return f"The {have} of {span_of(alphas)}, with every item kept."
+    corrected = f"at {span_of(shortened[np.isfinite(shortened)])}, corrected for overlap."
     if len(following) == 1:
         alpha = f" has an alpha of {span_of(alphas)}, and" if len(alphas) else ""
         return f"The short scale{alpha} follows the full one {corrected}"
@@ -163,7 +171,7 @@ def on_themes(analysis: Analysis) -> Iterator[Notice]:
     asked, n_found = recipe.n_themes, len(analysis.steered.themes.sizes)
     if asked != AUTO and 0 < n_found < int(asked) and not key.is_pasted:
         text = f"The features form only {counted(n_found, 'theme')}, and not the {asked} asked for."
-        yield Notice("warning", f"{text}", "To make another, move some features to a new theme.")
+        yield Notice("warning", text, "To make another, move some features to a new theme.")
     if key.unknown and not recipe.is_frozen:
         yield Notice(
             "warning",
@@ -171,6 +179,14 @@ def on_themes(analysis: Analysis) -> Iterator[Notice]:
             "The rest of the key is used. Correct the spelling and paste it again, or move the "
             "feature to its theme.",
         )
+    for theme, title in enumerate(key.titles if recipe.is_per_theme else ()):
+        if lacking := key.lacking(theme, recipe.listed):
+            yield Notice(
+                "warning",
+                f"{quoted(title)} gets no score without {named(lacking)}.",
+                "Such an item is absent, left out, or the same in all rows. To score a few new "
+                "respondents, use the first table's Model in Apply JGEFW.",
+            )
     if opposed := [key.schema[i].name for i in np.flatnonzero(key.themes.strength < 0)]:
         yield Notice(
             "warning",

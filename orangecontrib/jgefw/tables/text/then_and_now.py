@@ -76,11 +76,11 @@ def how_right(applied: Applied) -> str:
         if own.n_told < own.n_known:
             rows += f", of which {own.n_told:,} got an answer"
         return f"{rows}. The model {did}. {_IF_NEW}"
-    if applied.result.dropped and (shares := [own.share for own in found if own.share >= 0]):
-        which = f"{len(shares):,} of the dropped features can be tested here"
-        return f"{which}, and the model recovers {np.mean(shares):.0%} on average. {_IF_NEW}"
     if np.isfinite(alphas).any() and len(applied.annotated) >= _FEWEST_FOR_ALPHA:
         return f"In this table, alpha is {span_of(alphas[np.isfinite(alphas)])}."
+    if applied.result.dropped and (shares := [o.recovered for o in found if o.recovered >= 0]):
+        which = f"{len(shares):,} of the dropped features can be tested here"
+        return f"{which}, and the model recovers {np.mean(shares):.0%} on average. {_IF_NEW}"
     return ""
 
 
