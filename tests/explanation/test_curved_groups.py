@@ -1,6 +1,7 @@
 """Groups that anyone sees in a scatter plot are found, and one cloud stays one."""
 
 import pickle
+import re
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.neighbors import KNeighborsClassifier
 
 from orangecontrib.jgefw import JGEFW, assess
-from orangecontrib.jgefw.progress import Reporter
+from orangecontrib.jgefw.progress import SILENT, Reporter
 from orangecontrib.jgefw.solver.graph import find_neighborhood
 from orangecontrib.jgefw.solver.model import objective
 from orangecontrib.jgefw.solver.pieces import cut_into
@@ -19,8 +20,11 @@ from orangecontrib.jgefw.tables.recipe import Recipe
 from orangecontrib.jgefw.tables.result.model import Classifier, ExampleClassifier
 from orangecontrib.jgefw.tables.result.naming import renamed
 from orangecontrib.jgefw.tables.result.outputs import annotated_table
+from orangecontrib.jgefw.tables.result.selecting import read
+from orangecontrib.jgefw.tables.result.trace import record
 from orangecontrib.jgefw.tables.steps import analyze
 from orangecontrib.jgefw.tables.text.groups import summarize_groups
+from orangecontrib.jgefw.tables.text.headline import headline
 from tests.sample_tables import table_of
 
 N = 400
@@ -132,9 +136,9 @@ def test_curved_groups_are_told_next_month_by_their_nearest_examples(name):
     assert model.result.apply(table_of(later))["Unusual"].mean() < 0.03
 
 
-def test_a_row_between_the_rings_is_unusual_and_a_blank_one_has_no_group():
+def test_a_row_between_the_rings_is_unusual_and_one_with_a_gap_has_no_group():
     result = analyze(table_of(SHAPES["rings"](0)[0])).choice.result
-    answers = result.apply(table_of(np.array([[0.7, 0], [1, 0], [np.nan, np.nan]])))
+    answers = result.apply(table_of(np.array([[0.7, 0], [1, 0], [np.nan, 0.2]])))
     np.testing.assert_array_equal(answers["Unusual"], [1, 0, np.nan])
     assert list(np.isnan(answers["Cluster"])) == [False, False, True]
 
@@ -180,3 +184,40 @@ def test_rings_too_small_for_a_half_to_prove_related_stay_together():
 def test_a_stray_iris_stays_with_its_nearest_kind():
     iris = load_iris()
     assert list(JGEFW().fit(iris.data).labels_) == list(iris.target == 0)
+
+
+@pytest.mark.parametrize("name", ["moons", "rings"])
+def test_a_related_flag_does_not_hide_the_shape(name):
+    X, truth = SHAPES[name](0)
+    flag = (X[:, 0] > X[:, 0].mean()) ^ (np.random.default_rng(0).random(N) < 0.25)
+    selector = JGEFW().fit(np.c_[X, flag])
+    assert selector.status_[2] == "related" and adjusted_rand_score(truth, selector.labels_) > 0.98
+
+
+def test_three_rings_hold_and_each_has_a_sentence_of_its_own():
+    rng, ring = np.random.default_rng(1), np.arange(900) % 3
+    angle = rng.uniform(0, 2 * np.pi, 900)
+    X = (1 + ring[:, None]) * np.c_[np.cos(angle), np.sin(angle)] + rng.normal(0, 0.08, (900, 2))
+    analysis = analyze(table_of(X))
+    lines = summarize_groups(analysis)
+    assert adjusted_rand_score(ring, analysis.groups.labels) == 1
+    assert len({line[2] for line in lines}) == 3 and all("the middle" in line[2] for line in lines)
+    assert all(line[-1].startswith("yes") for line in lines)
+
+
+def test_rows_that_get_no_group_are_not_counted_as_right():
+    X = SHAPES["rings"](0, 800)[0]
+    X[::5, 0] = np.nan
+    said = re.search(
+        r"put (\d+)% of the rows in the right group; 20% have too many gaps",
+        headline(analyze(table_of(X))),
+    )
+    assert 70 <= int(said[1]) <= 80
+
+
+def test_steps_cuts_the_graph_of_the_groups_though_rows_have_gaps():
+    X = SHAPES["moons"](0)[0]
+    X[::20, 0] = np.nan
+    trace = record(read(table_of(X), Recipe(), SILENT), Recipe(), cutting=True)
+    pieces = connected_components(trace.links(trace.last), directed=False)[1]
+    assert adjusted_rand_score(trace.column(None), pieces) > 0.98

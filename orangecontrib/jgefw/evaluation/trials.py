@@ -107,7 +107,7 @@ class Halves:
 
         That is Hennig's measure: of the rows in the group or in its match, the share in both. Under
         an automatic count a half finds its own, and a group that has merged or split scores low.
-        Only if it has too few rows to show any groups is it told the count.
+        Only if it has too few rows to show groups is it told the count.
         """
         overlaps: dict[Count, list[np.ndarray]] = {count: [] for count in divisions}
         for i, meanwhile in enumerate(report.parts(min(len(self.tests), _DIVIDED_HALVES))):
@@ -115,7 +115,8 @@ class Halves:
             found = divider and divider.divisions([*divisions], meanwhile.paused(1))
             for count, labels in divisions.items():
                 anew = next(found).labels if found else np.zeros(is_in.sum(), dtype=int)
-                if divider and not anew.any():
+                # Peaks of density run together first as rows get fewer.
+                if divider and anew.max() < (labels.max() if divider.shape else 1):
                     anew = next(divider.divisions([labels.max() + 1], meanwhile.paused(1))).labels
                 overlaps[count].append(_overlaps(labels[is_in], anew, labels.max() + 1))
         means = {count: np.ma.masked_invalid(own).mean(axis=0) for count, own in overlaps.items()}

@@ -3,7 +3,7 @@
 In more directions, density is too rough a guide, and real tables lose by it.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -46,29 +46,32 @@ def neighbors_among(n_rows: int) -> int:
 class Shape:
     """`cells` has the prepared rows' `variables`, standardized. `points` place some full `rows`.
 
-    Labels are for those points, until they are `spread`.
+    Labels are for those points, until they are `spread`. It `is_whole` unless a related category
+    or rating had to be passed over.
     """
 
     variables: np.ndarray
     cells: np.ndarray
     rows: np.ndarray
     points: np.ndarray
+    is_whole: bool
 
     @classmethod
     def of(cls, prepared: Prepared, fitted: np.ndarray, layout: Layout) -> "Shape | None":
         """Values are not clipped, or they would heap up at the limits."""
-        count, variances = len(layout.axes), layout.components.variances
+        variables = np.flatnonzero(fitted)
+        count, variances = len(variables), layout.components.variances
         if FEW_DIRECTIONS < count < WIDE_FROM:
             count = 1 + int((variances.cumsum() < (1 - NEARLY_EXACT) * count).sum())
         if count > FEW_DIRECTIONS or prepared.closure is not None:
             return None
-        if (unit := prepared.unit.of_variables(fitted)).indicator.any():
-            return None
-        raw = cells_of(prepared.raw, unit.variable).T[prepared.raw_rows]
+        raw = cells_of(prepared.raw, variables).T[prepared.raw_rows]
+        steps = np.diff(np.sort(raw[:_MAX_ROWS], axis=0), axis=0)
+        is_measured = 1 + (steps > 0).sum(axis=0) >= MIN_MEASURED_VALUES
+        is_measured &= ~prepared.categorical[variables]
+        raw, steps = raw[:, is_measured], steps[:, is_measured]
         rows = np.flatnonzero(np.isfinite(raw).all(axis=1))[:_MAX_ROWS]
-        steps = np.diff(np.sort(raw[rows], axis=0), axis=0)
-        n_values = 1 + (steps > 0).sum(axis=0).min()
-        if len(rows) < 2 * MIN_INDEPENDENT_ROWS or n_values < MIN_MEASURED_VALUES:
+        if len(rows) < 2 * MIN_INDEPENDENT_ROWS or is_measured.sum() < min(len(variables), 2):
             return None
 
         # Rounded values would form stripes, so each is put somewhere within its step.
@@ -76,22 +79,27 @@ class Shape:
         shifts = hash_array(salted.ravel()).reshape(salted.shape) / 2.0**64 - 0.5
         shifts *= np.nanmedian(np.where(steps > 0, steps, np.nan), axis=0)
         tamed = raw[rows].clip(*np.quantile(raw[rows], [_TAIL, 1 - _TAIL], axis=0))
-        basis, mean = unit.matrix.basis, tamed.mean(axis=0)
+        basis, mean = prepared.unit.matrix.basis, tamed.mean(axis=0)
         effects = basis @ np.linalg.lstsq(basis[rows], tamed - mean, rcond=None)[0] + mean
         size = np.maximum(abs(tamed - effects[rows]).max(axis=0), 1e-300)
         scale = size * np.maximum(((tamed - effects[rows]) / size).std(axis=0), 1e-9)
         cells = ((raw - effects) / scale).clip(-1e4, 1e4)
-        axes = layout.components.axes[:, :count] * variances[:count] ** (COMPONENT_POWER - 0.5)
-        return cls(unit.variable, cells, rows, (cells[rows] + shifts / scale) @ axes)
+        _, lengths, axes = np.linalg.svd((tamed - effects[rows]) / scale, full_matrices=False)
+        count = min(count, int((lengths > 1e-3 * lengths[0]).sum()))
+        axes = axes[:count].T * (lengths[:count] / lengths[0]) ** (2 * COMPONENT_POWER - 1)
+        points = (cells[rows] + shifts / scale) @ axes
+        return (
+            cls(variables[is_measured], cells, rows, points, bool(is_measured.all()))
+            if count
+            else None
+        )
 
     def part(self, mask: np.ndarray) -> "Shape | None":
         """Of some of the prepared rows."""
         has = mask[self.rows]
         rows = (mask.cumsum() - 1)[self.rows[has]]
-        is_enough = len(rows) > SHAPE_NEIGHBORS[1] + 1
-        return (
-            Shape(self.variables, self.cells[mask], rows, self.points[has]) if is_enough else None
-        )
+        part = replace(self, cells=self.cells[mask], rows=rows, points=self.points[has])
+        return part if len(rows) > SHAPE_NEIGHBORS[1] + 1 else None
 
     @property
     def n_neighbors(self) -> int:
@@ -115,7 +123,7 @@ class Shape:
     @property
     def is_even(self) -> bool:
         """Whether the log density varies no more than across a band with normal scatter."""
-        return bool(self._landscape[0].var() < 1 / 2)
+        return self.is_whole and bool(self._landscape[0].var() < 1 / 2)
 
     def _depth(self, total: float, size: int, link: float) -> float:
         """How far some points, whose heights have this total, stand above a link.

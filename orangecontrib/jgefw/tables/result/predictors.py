@@ -17,6 +17,7 @@ from ...explanation.seen import UNSEEN, Seen
 from ...explanation.unusual import Cloud, upper_limit
 from ...linalg.arrays import dense
 from ...stored import Stored
+from ...tuning import FEW_DIRECTIONS
 from ..reading.schema import Column, Schema
 from ..recipe import ReadAs
 
@@ -130,7 +131,8 @@ class ByExample(Predictor):
     @classmethod
     def of(cls, neighbors: Neighbors, schema: Schema, X: np.ndarray, share: float) -> "ByExample":
         """X has the first table's cells. This `share` of new rows is to lie beyond the reach."""
-        n_usual = float(np.median(np.isfinite(X).sum(axis=1)))
+        # One coordinate does not tell one ring from another, so a row needs all of a few columns.
+        n_usual = 2 * min(len(schema), FEW_DIRECTIONS)
         reach = upper_limit(neighbors.left_out()[1], share)
         return cls(Schema(tuple(map(having_seen, schema, X.T))), n_usual, neighbors, reach)
 

@@ -156,10 +156,10 @@ def record(
 
 
 def _to_cut(fit: Fit) -> Neighborhood:
-    """The graph that decides the groups, where there is one of all the points."""
+    """The graph that decides the groups, where there is one."""
     shape, points, asked = fit.divider.shape, fit.divider.points, fit.settings.n_neighbors
-    if shape and len(shape.rows) == len(points):
-        points = shape.points
+    if shape:  # a row with gaps stands where the nearest full one does
+        points = shape.points[shape.spread(np.arange(len(shape.rows)))]
     return find_neighborhood(points, neighbors_among(len(points)) if asked == AUTO else int(asked))
 
 

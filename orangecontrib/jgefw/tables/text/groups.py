@@ -21,7 +21,7 @@ _FEW_ROWS = 12
 # A stretch is striking if it has this share of the group, and no more of the other rows.
 _OWN_IN_STRETCH, _OTHERS_IN_STRETCH = 0.98, 1 / 3
 # Of one group's standard deviation to another's.
-_WIDER = 1.5
+_WIDER = 1.25
 
 
 def summarize_groups(analysis: Analysis) -> list[tuple[str, ...]]:
@@ -41,7 +41,8 @@ def summarize_groups(analysis: Analysis) -> list[tuple[str, ...]]:
             continue
         others = [own for own in range(len(names)) if own != group and sizes[own]]
         place = _place(labels == group, analysis.matrix.rows + 1)
-        sentence = "; ".join(filter(None, [*_description(telling, group, others, names), place]))
+        parts = _description(telling, group, others, names, analysis.groups.by_graph)
+        sentence = "; ".join(filter(None, [*parts, place]))
         verdict = "" if staying is None else _verdict(analysis, staying[group], group)
         share = _percent(sizes[group] / sizes.sum())
         lines.append((name, f"{sizes[group]:,} ({share})", sentence, stays, verdict))
@@ -102,13 +103,18 @@ def _leading(profiles: Sequence[Profile], group: int) -> list[Profile]:
 
 
 def _description(
-    profiles: Sequence[Profile], group: int, others: list[int], names: Sequence[str]
+    profiles: Sequence[Profile],
+    group: int,
+    others: list[int],
+    names: Sequence[str],
+    are_curved: bool,
 ) -> list[str]:
     """Its traits, and if the nearest group has those too, what tells the two apart."""
     leading = _leading(profiles, group)
     traits = ", ".join(p.traits[group] for p in leading)
-    shifts = np.reshape([p.shifts for p in profiles], (-1, len(names)))
-    others = sorted(others, key=lambda own: np.linalg.norm(shifts[:, own] - shifts[:, group]))
+    spreads = [p.spreads for p in profiles if p.spreads is not None and are_curved]
+    places = np.reshape([*(p.shifts for p in profiles), *spreads], (-1, len(names)))
+    others = sorted(others, key=lambda own: np.linalg.norm(places[:, own] - places[:, group]))
     twins = [own for own in others if {*_leading(profiles, own)} == {*leading}]
 
     def is_told_from(other: int) -> bool:
@@ -122,7 +128,8 @@ def _description(
     if other is None or not profiles:
         return [traits or "near the average"]
     best = max(profiles, key=lambda p: abs(p.shifts[group] - p.shifts[other]))
-    if abs(gap := best.shifts[group] - best.shifts[other]) < NOTABLE:
+    gap = best.shifts[group] - best.shifts[other]
+    if abs(gap) < max([NOTABLE, *(abs(own[group] - own[other]) for own in spreads)]):
         return [traits, _by_shape(profiles, group, other, names[other])]
     way = (("less often", "more often"), ("lower", "higher"))[best.spreads is not None][
         int(gap > 0)

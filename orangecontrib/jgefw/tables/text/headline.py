@@ -1,5 +1,7 @@
 """The first line: how well the kept features give what they were chosen for."""
 
+import numpy as np
+
 from ...evaluation.holdout import Figure
 from ..notices import named, quoted
 from ..result.analysis import Analysis
@@ -43,7 +45,12 @@ def figure_line(analysis: Analysis) -> str:
     sentences = [f"{these} {claim}{at_random}."]
     if figure.in_groups is not None:
         they = "They" if count > 1 else "It"
-        sentences.append(f"{they} put{s} {figure.in_groups:.0%} of the rows in the right group.")
+        labels = analysis.explanation.labels if analysis.explanation else np.zeros(1)
+        blank = float(np.mean(labels == analysis.groups.count))
+        right = f"{they} put{s} {figure.in_groups * (1 - blank):.0%} of the rows in the right group"
+        sentences.append(
+            right + f"; {blank:.0%} have too many gaps for any" * (blank >= 0.01) + "."
+        )
     if figure.told and analysis.focused and not analysis.focused.column.classes:
         sentences.append(
             f"The usual error is {amount(analysis.focused.column, figure.told.error)}."
