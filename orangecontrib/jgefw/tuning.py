@@ -121,7 +121,10 @@ SHALLOW_VALLEY = 1.5
 # The graph decides the groups if the related features are no more, or vary in no more directions.
 FEW_DIRECTIONS = 4
 # There a row's neighbors are this share of the root of the rows, within these limits.
-SHAPE_NEIGHBORS = 0.7, 6, 24
+SHAPE_NEIGHBORS = 0.7, 6, 32
+# However many rows there are, a valley's depth is taken to have this variance. With less, one long
+# band in ten is cut where it happens to be thin.
+LEAST_DOUBT = 0.05
 # A link passes no other row. So along it the log density is lower, by about log 2, than where all
 # of a row's neighbors lie within that length. With more, strokes that were drawn by hand break up.
 GAP_DEPTH = 0.7

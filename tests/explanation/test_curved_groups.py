@@ -221,3 +221,9 @@ def test_steps_cuts_the_graph_of_the_groups_though_rows_have_gaps():
     trace = record(read(table_of(X), Recipe(), SILENT), Recipe(), cutting=True)
     pieces = connected_components(trace.links(trace.last), directed=False)[1]
     assert adjusted_rand_score(trace.column(None), pieces) > 0.98
+
+
+@pytest.mark.parametrize("seed", range(3, 7))
+def test_a_long_table_has_no_more_moons_than_a_short_one(seed):
+    X, truth = SHAPES["moons"](seed, 5000)
+    assert adjusted_rand_score(truth, JGEFW().fit(X).labels_) > 0.99

@@ -110,13 +110,15 @@ class Halves:
         Only if it has too few rows to show groups is it told the count.
         """
         overlaps: dict[Count, list[np.ndarray]] = {count: [] for count in divisions}
+        shape = self.fit.divider.shape
         for i, meanwhile in enumerate(report.parts(min(len(self.tests), _DIVIDED_HALVES))):
             divider, is_in = self._refit(i, meanwhile).divider, ~self.tests[i]
             found = divider and divider.divisions([*divisions], meanwhile.paused(1))
             for count, labels in divisions.items():
                 anew = next(found).labels if found else np.zeros(is_in.sum(), dtype=int)
                 # Peaks of density run together first as rows get fewer.
-                if divider and anew.max() < (labels.max() if divider.shape else 1):
+                are_peaks = shape and shape.peaks.max() == labels.max()
+                if divider and anew.max() < (labels.max() if are_peaks else 1):
                     anew = next(divider.divisions([labels.max() + 1], meanwhile.paused(1))).labels
                 overlaps[count].append(_overlaps(labels[is_in], anew, labels.max() + 1))
         means = {count: np.ma.masked_invalid(own).mean(axis=0) for count, own in overlaps.items()}

@@ -22,6 +22,7 @@ from ..tuning import (
     COMPONENT_POWER,
     FEW_DIRECTIONS,
     GAP_DEPTH,
+    LEAST_DOUBT,
     MIN_INDEPENDENT_ROWS,
     MIN_MEASURED_VALUES,
     MIN_SUPPORT,
@@ -130,7 +131,7 @@ class Shape:
 
         It is in standard errors. Their highest would be luck, and would cut up any long, even band.
         """
-        return (total / size - link) / np.sqrt(1 / self.n_neighbors + 1 / size)
+        return (total / size - link) / np.sqrt(max(1 / self.n_neighbors + 1 / size, LEAST_DOUBT))
 
     @cached_property
     def peaks(self) -> np.ndarray:
