@@ -116,7 +116,7 @@ def test_the_rank_constraint_parts_moons_that_touch_and_no_update_raises_the_obj
     pieces = cut_into(2, near, watcher)
     assert pieces.max() == 1 and adjusted_rand_score(truth, pieces) > 0.97
     betas, values = np.transpose(seen)
-    assert betas.max() > 1 and (np.diff(values)[np.diff(betas) == 0] < 1e-6).all()
+    assert betas.max() > betas[0] and (np.diff(values)[np.diff(betas) == 0] < 1e-6).all()
     assert adjusted_rand_score(truth, JGEFW(n_clusters=2).fit(X).labels_) > 0.97
 
 
@@ -195,9 +195,9 @@ def test_a_related_flag_does_not_hide_the_shape(name):
 
 
 def test_three_rings_hold_and_each_has_a_sentence_of_its_own():
-    rng, ring = np.random.default_rng(1), np.arange(900) % 3
-    angle = rng.uniform(0, 2 * np.pi, 900)
-    X = (1 + ring[:, None]) * np.c_[np.cos(angle), np.sin(angle)] + rng.normal(0, 0.08, (900, 2))
+    rng, ring = np.random.default_rng(1), np.repeat([0, 1, 2], [200, 400, 600])
+    angle = rng.uniform(0, 2 * np.pi, 1200)
+    X = (1 + ring[:, None]) * np.c_[np.cos(angle), np.sin(angle)] + rng.normal(0, 0.08, (1200, 2))
     analysis = analyze(table_of(X))
     lines = summarize_groups(analysis)
     assert adjusted_rand_score(ring, analysis.groups.labels) == 1

@@ -170,7 +170,7 @@ def test_only_the_true_number_of_groups_and_its_mergers_hold():
 
 def test_groups_that_merge_when_their_number_is_free_do_not_stay_together():
     rng, kind = np.random.default_rng(0), np.repeat([0, 1, 2], [300, 150, 150])
-    X = np.array([0, 12, 13.2])[kind, None] + rng.normal(size=(600, 6))
+    X = np.array([0, 6, 7.3])[kind, None] + rng.normal(size=(600, 6))
     analysis = analyze(table_of(X), Recipe(n_groups=3))
     labels = analysis.groups.labels[analysis.fit.prepared.rows]
     staying = analysis.halves.staying({3: labels, "auto": labels}, SILENT)

@@ -196,7 +196,7 @@ def test_cutting():
 
         assert "in 1 piece" in widget.board.graph.caption(widget.moment)
         widget.step_button.click()
-        assert "with too few pieces, Separation rose to 2" in widget.board.sentence.text
+        assert "with too few pieces, Separation rose to 12" in widget.board.sentence.text
         two, combo = at_the_end(), widget.model_box.editors["n_clusters"]
         combo.activated.emit(combo.findText("3"))
         workflow.settle()

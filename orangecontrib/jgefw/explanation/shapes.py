@@ -11,8 +11,9 @@ from pandas.util import hash_array
 from scipy import sparse
 from scipy.cluster.hierarchy import DisjointSet
 from scipy.sparse.csgraph import minimum_spanning_tree
+from scipy.spatial import KDTree
 
-from ..linalg.neighbors import nearest_known, nearest_neighbors
+from ..linalg.neighbors import nearest_known
 from ..preparation.prepared import Prepared
 from ..preparation.repeats import row_hashes
 from ..preparation.scaling import cells_of
@@ -170,19 +171,20 @@ class Shape:
             depths.append(self._depth(above.sum(), len(above), link) if len(above) else 0)
         return depths
 
-    def fewest_to_tell(self, order: np.ndarray) -> int:
+    def fewest_to_tell(self, order: np.ndarray, fewest: int) -> int:
         """How many of these variables it takes to tell the peaks about as well as all do."""
         cells, labels = self.cells[self.rows], self.peaks
-        if not labels.any():
-            return 0
+        if np.isin(self.variables, order[:fewest]).all() or not labels.any():
+            return fewest
 
         def missed(columns: np.ndarray | slice) -> float:
-            return np.mean(labels[nearest_neighbors(cells[:, columns], 1)[0][:, 0]] != labels)
+            both = KDTree(cells[:, columns]).query(cells[:, columns], 2)[1]
+            return np.mean((labels[both] != labels[:, None]).any(axis=1))
 
         allowed = missed(slice(None)) + NEAR_THE_TOP
         places = np.flatnonzero(np.isin(order, self.variables))[: 2 * FEW_DIRECTIONS] + 1
         enough = (k for k in places if missed(np.isin(self.variables, order[:k])) <= allowed)
-        return int(next(enough, places.max(initial=0)))
+        return max(int(next(enough, places.max(initial=0))), fewest)
 
     def spread(self, labels: np.ndarray) -> np.ndarray:
         """To all prepared rows, where any other takes the group of the nearest point."""

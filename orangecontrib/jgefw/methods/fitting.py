@@ -93,7 +93,7 @@ class Fit:
             # A ring needs both of its columns, even if the table has no others.
             leading = ordering.order[: ordering.n_leading]
             n_to_plot = int((ordering.scores[leading[:2]] > NEGLIGIBLE_SHARE).sum())
-            needed = max(ordering.n_suggested, n_to_plot, shape.fewest_to_tell(leading))
+            needed = shape.fewest_to_tell(leading, max(ordering.n_suggested, n_to_plot))
             return replace(ordering, n_suggested=needed)
         return ordering
 

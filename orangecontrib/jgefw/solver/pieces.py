@@ -19,7 +19,7 @@ from .updates import update_graph
 
 _MAX_ROUNDS = 40
 # Beta falls by less than it rises, so that it never returns to a value that failed.
-_RISE, _FALL = 2, 2 / 3
+_FIRST_BETA, _RISE, _FALL = 4, 3, 1 / 2
 _SPARE = 4
 _FIRST_STEPS, _LATER_STEPS = 4, 2
 
@@ -27,7 +27,7 @@ _FIRST_STEPS, _LATER_STEPS = 4, 2
 def cut_into(count: int, near: Neighborhood, report: Reporter = SILENT) -> np.ndarray:
     """Each row's piece. The graph may have more to begin with, or never reach the count."""
     n, near = len(near.alpha), near.in_units_of_alpha()
-    problem = Problem(Centered.of(np.zeros((n, 1))), near, np.ones(count), beta=1, gamma=0)
+    problem = Problem(Centered.of(np.zeros((n, 1))), near, np.ones(count), _FIRST_BETA, gamma=0)
     graph = near.matrix(near.first_links)
     start = np.random.default_rng(0).standard_normal((n, min(count + _SPARE, n)))
     smooth = _smoothest(graph, start, _FIRST_STEPS)
