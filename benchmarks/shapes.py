@@ -25,7 +25,10 @@ def main() -> None:
     sets = [np.load(path) for path in sorted(parser.parse_args().folder.glob("*.npz"))]
     with threadpool_limits(1):
         means = pd.concat([measure(own["X"], own["y"]) for own in sets]).groupby(level=0).mean()
-    rows = [[name, *(f"{own:.0f}" for own in cells)] for name, cells in means.iterrows()]
+    rows = [
+        [name, *(f"{own:.0f}".replace("nan", "") for own in cells)]
+        for name, cells in means.iterrows()
+    ]
     print(markdown_table(["Adjusted Rand index", *means.columns], rows))
 
 

@@ -14,7 +14,7 @@ from .markdown import markdown_table
 from .planted import PLANTED, TRIVIAL, UNRELATED, three_groups
 
 N_DRAWS = 20
-N_UNRELATED = 200
+N_UNRELATED = 1000
 N_TRIVIAL = 100
 SEED = 1000
 
