@@ -227,3 +227,13 @@ def test_steps_cuts_the_graph_of_the_groups_though_rows_have_gaps():
 def test_a_long_table_has_no_more_moons_than_a_short_one(seed):
     X, truth = SHAPES["moons"](seed, 5000)
     assert adjusted_rand_score(truth, JGEFW().fit(X).labels_) > 0.99
+
+
+def test_a_related_column_that_is_nearly_always_zero_is_no_shape():
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((2000, 1)) + 0.5 * rng.standard_normal((2000, 3))
+    X[:, 2] = np.where(X[:, 0] > np.sort(X[:, 0])[-16], X[:, 2], 0)
+    with np.errstate(all="raise", under="ignore"):
+        selector = JGEFW().fit(X)
+    assert selector.status_[2] == "related"
+    assert list(selector.labels_ == selector.labels_.max()) == list(X[:, 2] != 0)

@@ -81,20 +81,18 @@ class Shape:
         shifts = hash_array(salted.ravel()).reshape(salted.shape) / 2.0**64 - 0.5
         shifts *= np.nanmedian(np.where(steps > 0, steps, np.nan), axis=0)
         tamed = raw[rows].clip(*np.quantile(raw[rows], [_TAIL, 1 - _TAIL], axis=0))
+        if not np.ptp(tamed, axis=0).all():
+            return None
         basis, mean = prepared.unit.matrix.basis, tamed.mean(axis=0)
         effects = basis @ np.linalg.lstsq(basis[rows], tamed - mean, rcond=None)[0] + mean
-        size = np.maximum(abs(tamed - effects[rows]).max(axis=0), 1e-300)
-        scale = size * np.maximum(((tamed - effects[rows]) / size).std(axis=0), 1e-9)
+        sizes, tamed = np.ptp(tamed, axis=0), tamed - effects[rows]
+        scale = sizes * np.maximum((tamed / sizes).std(axis=0), 1e-9)
         cells = ((raw - effects) / scale).clip(-1e4, 1e4)
-        _, lengths, axes = np.linalg.svd((tamed - effects[rows]) / scale, full_matrices=False)
-        count = min(count, int((lengths > 1e-3 * lengths[0]).sum()))
+        _, lengths, axes = np.linalg.svd(tamed / scale, full_matrices=False)
+        count = min(count, int((lengths >= 1e-3 * lengths[0]).sum()))
         axes = axes[:count].T * (lengths[:count] / lengths[0]) ** (2 * COMPONENT_POWER - 1)
         points = (cells[rows] + shifts / scale) @ axes
-        return (
-            cls(variables[is_measured], cells, rows, points, bool(is_measured.all()))
-            if count
-            else None
-        )
+        return cls(variables[is_measured], cells, rows, points, bool(is_measured.all()))
 
     def part(self, mask: np.ndarray) -> "Shape | None":
         """Of some of the prepared rows."""

@@ -120,9 +120,8 @@ def _description(
     def is_told_from(other: int) -> bool:
         sign = np.sign([p.shifts[group] for p in leading])
         own, its = (sign * [p.shifts[one] for p in leading] for one in (group, other))
-        return bool(
-            ((its < NOTABLE) & (own - its >= NOTABLE)).any() or any(p.exact[group] for p in leading)
-        )
+        has_own_value = any(p.exact[group] and not p.exact[other] for p in leading)
+        return has_own_value or bool(((its < NOTABLE) & (own - its >= NOTABLE)).any())
 
     other = next((own for own in [*others[:1], *twins] if not is_told_from(own)), None)
     if other is None or not profiles:
@@ -131,9 +130,8 @@ def _description(
     gap = best.shifts[group] - best.shifts[other]
     if abs(gap) < max([NOTABLE, *(abs(own[group] - own[other]) for own in spreads)]):
         return [traits, _by_shape(profiles, group, other, names[other])]
-    way = (("less often", "more often"), ("lower", "higher"))[best.spreads is not None][
-        int(gap > 0)
-    ]
+    down, up = ("less often", "more often") if best.spreads is None else ("lower", "higher")
+    way = up if gap > 0 else down
     figures = f"{best.typical[group]} against {best.typical[other]}"
     return [traits or "near the average", f"{way} {best.name} than {names[other]} ({figures})"]
 
