@@ -1,7 +1,7 @@
 """A button for each number of groups, which says how well that division holds."""
 
 from AnyQt.QtCore import Signal
-from AnyQt.QtWidgets import QHBoxLayout, QLabel, QToolButton, QWidget
+from AnyQt.QtWidgets import QHBoxLayout, QLabel, QSizePolicy, QToolButton, QWidget
 
 from ...evaluation.grouping import COUNTS_TO_COMPARE
 from ...tables.result.analysis import Analysis
@@ -25,6 +25,8 @@ class GroupOptions(QWidget):
             button.clicked.connect(lambda _, count=count: self._choose(count))
             layout.addWidget(button)
         layout.addStretch()
+        # The buttons give way, or they would keep the whole window from being narrow.
+        self.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Fixed)
 
     def show_analysis(self, analysis: Analysis) -> None:
         options = analysis.options
