@@ -9,6 +9,7 @@ from AnyQt.QtWidgets import (
     QLabel,
     QMenu,
     QPushButton,
+    QSizePolicy,
     QSpinBox,
     QSplitter,
     QTableView,
@@ -65,6 +66,7 @@ class ThemesTab(QSplitter):
             for control in row:
                 bar.layout().addWidget(control)
             bar.layout().insertStretch(2 if table is self.table else 1)
+            bar.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Fixed)
             page.layout().insertWidget(0, bar)
             self.addWidget(page)
         self.setSizes([600, 400])
