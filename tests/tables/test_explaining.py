@@ -108,7 +108,8 @@ def test_the_target_and_what_is_left_out_only_describe_and_a_year_has_no_comma()
     assert sorted(own.name for own in targets) == ["kind = x", "kind = y", "kind = z"]
     assert sorted(own.typical.index("100%") for own in targets) == [0, 1, 2]
     assert sorted(year.typical) == ["2010", "2012", "2014"]
-    assert target.describes and year.describes and not any(p.describes for p in scored)
+    assert all(own.describes for own in targets) and year.describes
+    assert not any(p.describes for p in scored)
     assert not re.search("year|kind", str(summarize_groups(analysis)))
 
 

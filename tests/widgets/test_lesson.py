@@ -183,6 +183,9 @@ def test_steps():
         choose("beta", "10")
         choose("gamma", "0.001")
         check(10, *pieces_and_crossings())
+        choose("gamma", "1")
+        choose("n_clusters", "5")
+        assert pieces_and_crossings()[0] == "5"
 
 
 @in_canvas
@@ -222,9 +225,10 @@ def test_two_labs():
         widget = workflow.widget("As measured")
         messages = " ".join(str(message) for message in widget.Information.active)
         check(23, n_groups(widget), *re.findall(r"groups match \W+(?:quot;)?(\w+)", messages))
-        labels = widget.analysis.explanation.labels
-        pairs = np.c_[widget.data.Y, widget.data.get_column("lab")].astype(int) @ [2, 1]
-        assert len({np.bincount(pairs[labels == group]).argmax() for group in range(6)}) == 6
+        described = [p for p in widget.analysis.explanation.profiles if p.describes]
+        assert {profile.column for profile in described} == {"variety", "lab"}
+        is_usual = [[int(share[:-1]) > 50 for share in p.typical] for p in described]
+        assert len({*zip(*is_usual, strict=True)}) == 6
 
         combo = widget.adjust_box.combos[0]
         combo.setCurrentText("lab")

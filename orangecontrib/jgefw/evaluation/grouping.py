@@ -87,8 +87,7 @@ def teller_of_groups(steered: SteeredFit, kept: np.ndarray) -> Prediction | ByNe
 def _share_told(model: FittedModel | None) -> float:
     if model is None:
         return 0
-    is_full = np.isfinite(cells_of(model.cases.prepared.raw, model.variables)).all(axis=0)
-    is_right = model.linear(model.inputs.matrix.dense()) == model.cases.columns[0].values
-    return float(
-        is_right[is_full[model.cases.rows]].sum() / max(is_full[model.cases.rows].sum(), 1)
-    )
+    cases = model.cases
+    is_full = np.isfinite(cells_of(cases.prepared.raw, model.variables)).all(axis=0)[cases.rows]
+    is_right = model.linear(model.inputs.matrix.dense()) == cases.columns[0].values
+    return float(is_right[is_full].sum() / max(is_full.sum(), 1))

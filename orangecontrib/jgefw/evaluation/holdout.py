@@ -57,7 +57,7 @@ class Figure:
 class HeldOutTest:
     """The `curve` has the figure at some `counts`, and `at_random` that of random features.
 
-    `staying` has the share of each group that stays together, unless there is a focus.
+    `staying` has the share of each group that stays together, under the aim of structure.
     """
 
     steered: SteeredFit
@@ -89,11 +89,7 @@ class HeldOutTest:
                 scorer = Regression.of_summary(table)
             elif table and fit.solved:
                 scorer = Regression.of_structure(fit.prepared.unit, fit.solved.target)
-        labels = steered.groups.labels[fit.prepared.rows]
-        staying, asked = None if labels.any() else np.ones(1), steering.n_groups
-        if labels.any() and not prediction and steering.aim == Aim.STRUCTURE:
-            asked = AUTO if asked == AUTO else labels.max() + 1
-            staying = halves.staying({asked: labels}, report.part(0.6, 0.9))[asked]
+        staying = None if prediction else _staying(steered, halves, report.part(0.6, 0.9))
         rankings = Rankings.of(fit.prepared, steered.ordering.order, [own for _, own in resampled])
         test = cls(steered, halves, rankings, staying, rechosen, scorer, *np.empty((3, 0)))
         if scorer is None or not _most_tested(steered):
@@ -174,6 +170,16 @@ def model_of_focus(
     rechosen = Rechosen.of(halves, steered.steering, report.paused(), N_FOLDS, N_FOLDS)
     versions = rechosen.versions(None if is_ranked else kept)
     return prediction.calibrated(model, versions, len(kept), report)
+
+
+def _staying(steered: SteeredFit, halves: Halves, report: Reporter) -> np.ndarray | None:
+    labels, steering = steered.groups.labels[steered.fit.prepared.rows], steered.steering
+    if not labels.any():
+        return np.ones(1)
+    if steering.aim != Aim.STRUCTURE:
+        return None
+    asked = AUTO if steering.n_groups == AUTO else labels.max() + 1
+    return halves.staying({asked: labels}, report)[asked]
 
 
 def _counts_to_try(steered: SteeredFit) -> np.ndarray:

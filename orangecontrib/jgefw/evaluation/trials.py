@@ -139,8 +139,10 @@ class Halves:
                 quietly = Reporter(report.paused(1).relay)
                 solved = solve_problem(fitted, part.n_variables, start, settings, quietly)
                 target, weights = solved.target, solved.weights
-            divider = Divider.of(part, screening, start.layout, target)
-            if shape := self.fit.divider.shape:
+            divider = None
+            if i < _DIVIDED_HALVES:
+                divider = Divider.of(part, screening, start.layout, target)
+            if divider and (shape := self.fit.divider.shape):
                 # It takes more rows to prove a ring's columns related than to see the ring.
                 divider = replace(divider, shape=shape.part(~self.tests[i]), is_noise=False)
             self._refits[i] = _Refit(screening, target, weights, divider)

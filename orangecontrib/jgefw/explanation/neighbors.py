@@ -6,6 +6,7 @@ import numpy as np
 
 from ..linalg.neighbors import nearest_known, nearest_neighbors
 from ..stored import Stored
+from .predictor import winners
 
 # A limit of time.
 MAX_EXAMPLES = 2000
@@ -51,7 +52,7 @@ class Neighbors(Stored):
         return -np.log(self.distances(X) + 1e-12)
 
     def values(self, scores: np.ndarray) -> np.ndarray:
-        return np.where(np.isnan(scores[:, 0]), np.nan, self.classes[scores.argmax(axis=1)])
+        return winners(scores, self.classes)
 
     def left_out(self) -> tuple[float, np.ndarray]:
         """The share of the examples that the others tell, and each one's distance to those."""

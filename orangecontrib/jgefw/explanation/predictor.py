@@ -16,6 +16,11 @@ _MAX_SCORES, _MAX_PER_GROUP = 40_000, 1000
 _OPTIONS = {"gtol": 1e-3, "maxiter": 1000}
 
 
+def winners(scores: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """Each row's class with the highest score, or NaN if it has no scores."""
+    return np.where(np.isnan(scores[:, 0]), np.nan, classes[scores.argmax(axis=1)])
+
+
 @dataclass(frozen=True)
 class Linear(Stored):
     """A score for each of the `classes`, of which the highest wins, or without those a number.
@@ -42,7 +47,7 @@ class Linear(Stored):
         if self.classes is None:
             numbers = scores[:, 0].clip(*self.limits)
             return np.exp(numbers) if self.is_logarithm else numbers
-        return np.where(np.isnan(scores[:, 0]), np.nan, self.classes[scores.argmax(axis=1)])
+        return winners(scores, self.classes)
 
     def around(self, scores: np.ndarray, reach: float) -> np.ndarray:
         """The two ends of each number's range. What is never negative does not become so."""

@@ -11,7 +11,7 @@ from ..tuning import MIN_INDEPENDENT_ROWS, NEARLY_EXACT
 from .evidence import Evidence
 
 # Limits of time. The more columns there are, the fewer waves each gets.
-_MAX_COLUMNS, _ALL_WAVES, _ROWS, _CELLS = 1000, 400, (500, 2500), 250_000
+MAX_CURVED, _ALL_WAVES, _ROWS, _CELLS = 1000, 400, (500, 2500), 250_000
 # The numbers of waves that are tried, from a bend to a grid of thirteen by thirteen.
 _ORDERS = np.array([2, 4, 7, 12])
 # A heap's crest is judged by this share of the values, and a valley by half as many.
@@ -26,7 +26,7 @@ def curve_test(evidence: Evidence, tested: np.ndarray | None = None) -> np.ndarr
     n, d = evidence.matrix.shape
     p = np.ones(d)
     usable = np.flatnonzero(~evidence.bent[evidence.variable])
-    if not 1 < len(usable) <= _MAX_COLUMNS:
+    if not 1 < len(usable) <= MAX_CURVED:
         return p
     orders = np.unique(_ORDERS.clip(max=max(_ALL_WAVES // len(usable), 2)))
     sample = evidence.first(int(np.clip(_CELLS // len(usable), *_ROWS)), usable)
@@ -80,7 +80,7 @@ def heap_test(evidence: Evidence) -> np.ndarray:
     """
     d = len(evidence.variable)
     p = np.ones(d)
-    if evidence.matrix.basis.shape[1] > 1 or d > _MAX_COLUMNS:
+    if evidence.matrix.basis.shape[1] > 1 or d > MAX_CURVED:
         return p
     for j, cells in enumerate(evidence.first(_ROWS[1], np.arange(d)).matrix.dense().T):
         values = np.unique(cells.round(6)).astype(float)

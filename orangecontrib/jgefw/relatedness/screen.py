@@ -9,7 +9,7 @@ from scipy.stats import false_discovery_control
 from ..preparation.prepared import Prepared
 from ..progress import SILENT, Reporter
 from ..tuning import CURVES_PART, FALSE_DISCOVERY_RATE, MIN_INDEPENDENT_ROWS
-from .curves import curve_test, heap_test
+from .curves import MAX_CURVED, curve_test, heap_test
 from .dependence import many_links_test, one_link_test
 from .evidence import Evidence, derived, gather_evidence, is_common
 from .relations import Kind, Relation, find_relations
@@ -145,7 +145,7 @@ def _pair_p_values(
     paired = evidence if len(chosen) == d else evidence.columns(chosen)
     p_paired = one_link_test(paired.matrix.densified(), paired.family, in_doubt[chosen], report)
     p_paired *= np.maximum(d - np.bincount(paired.family)[paired.family], 1)
-    if 2 * d <= _MAX_PAIRED:
+    if d <= MAX_CURVED:
         p_paired = 2 * np.minimum(p_paired, CURVES_PART * curve_test(evidence, in_doubt))
     owner, p = np.searchsorted(tested, paired.variable), np.ones(len(tested))
     np.minimum.at(p, owner, p_paired * np.bincount(owner)[owner])

@@ -12,6 +12,7 @@ from sklearn.metrics import adjusted_mutual_info_score
 
 from ...linalg.arrays import dense, even_sample
 from ...methods.fitting import SteeredFit
+from ...tuning import MIN_MEASURED_VALUES
 from ..names import shortened
 from ..notices import figure
 from ..reading.schema import Column, Role
@@ -26,8 +27,6 @@ _MAX_NAME_LENGTH = 70
 NOTABLE = 0.4  # standard deviations
 # A group has one value if so many of its rows agree, and so few others do.
 NEARLY_ALL, FEWEST_ROWS, _FEW_OTHERS = 0.85, 4, 1 / 3
-# With fewer values, a column is a rating and no measurement.
-_FEWEST_VALUES = 10
 # Adjusted mutual information, on at most so many metas, of so many values, and so many rows.
 _MATCH, _MAX_METAS, _MAX_LEVELS, _ROWS_TO_MATCH = 0.8, 50, 50, 2000
 
@@ -175,7 +174,7 @@ def _of_numbers(
     elsewhere = (totals[commonest] - agreeing) / np.maximum(n_all - n_rows, 1)
     exact = agreeing >= np.maximum(NEARLY_ALL * n_rows, FEWEST_ROWS)
     exact &= agreeing / n_rows - elsewhere >= 1 - _FEW_OTHERS
-    exact &= column.recoding.kind == ReadAs.NUMBERS and len(values) >= _FEWEST_VALUES
+    exact &= column.recoding.kind == ReadAs.NUMBERS and len(values) >= MIN_MEASURED_VALUES
     traits = [f"{'high' if shift > 0 else 'low'} {name}" for shift in shifts]
     for group in np.flatnonzero(exact):
         share = (
