@@ -237,3 +237,12 @@ def test_a_related_column_that_is_nearly_always_zero_is_no_shape():
         selector = JGEFW().fit(X)
     assert selector.status_[2] == "related"
     assert list(selector.labels_ == selector.labels_.max()) == list(X[:, 2] != 0)
+
+
+def test_heaps_in_two_columns_count_though_others_are_related():
+    (X, truth), rng = SHAPES["square"](0), np.random.default_rng(0)
+    selector = JGEFW().fit(
+        np.c_[X, rng.standard_normal((N, 1)) + 1.5 * rng.standard_normal((N, 2))]
+    )
+    assert set(selector.status_) == {"related"}
+    assert adjusted_rand_score(truth, selector.labels_) > 0.95

@@ -202,3 +202,10 @@ def test_a_scale_that_is_kept_whole_is_not_compared_with_itself():
     assert headline(analysis).endswith("with every item kept.")
     assert not any("full" in title for own in summarize_themes(analysis) for title in own.figures)
     assert "Levy" not in " ".join(form_method(analysis))
+
+
+def test_an_answer_that_only_other_scales_had_is_scored_next_month():
+    data = ratings()
+    first = edited(shortened(data[(data.X[:, 4:8] < 5).all(axis=1)]), "pasted", KEY, per_theme=4)
+    scores = first.choice.result.apply(data)["Warm score"]
+    assert np.ptp(scores - np.c_[-data.X[:, 4:7], data.X[:, 7]].mean(axis=1)) < 1e-9

@@ -181,3 +181,8 @@ def test_groups_that_merge_when_their_number_is_free_do_not_stay_together():
 def test_the_halves_of_a_long_cloud_are_presented_as_slices_only():
     lines = summarize_groups(analyze(table_of(related()), Recipe(n_groups=2)))
     assert {line[-1] for line in lines} == {"yes, as a slice only"}
+
+
+def test_the_suggested_features_tell_every_group_of_the_zoo():
+    analysis = analyze(Table("zoo"))
+    assert len({*analysis.explanation.labels}) == analysis.groups.count > 4

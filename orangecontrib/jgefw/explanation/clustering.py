@@ -30,7 +30,7 @@ from .shapes import Shape
 
 # Limits of time.
 _MAX_ROWS, _MAX_CELLS = 2000, 300_000
-_MOST_GROUPS = 50
+MOST_GROUPS = 50
 _PATIENCE = 3
 
 
@@ -144,7 +144,7 @@ class Divider:
     def _best_first(self, first: Callable[[int], list[Partition]]) -> list[Partition]:
         silhouettes: list[float] = []
         # Beside an empty valley, a group of m rows stands out by the root of m standard errors.
-        most = min(len(self.points) // int(VALLEY_BETWEEN_GROUPS**2), _MOST_GROUPS)
+        most = min(len(self.points) // int(VALLEY_BETWEEN_GROUPS**2), MOST_GROUPS)
         for count in range(2, most + 1):
             if len(found := first(count)) < count:
                 break

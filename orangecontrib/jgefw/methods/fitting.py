@@ -8,11 +8,12 @@ from functools import cached_property
 
 import numpy as np
 
-from ..explanation.clustering import Divider
+from ..explanation.clustering import MOST_GROUPS, Divider
 from ..explanation.groups import Groups, find_groups, nearest_rows
 from ..explanation.themes import Themes, find_themes
 from ..linalg.arrays import Matrix
 from ..preparation.prepared import Prepared, Treatment, prepare
+from ..preparation.repeats import fingerprints
 from ..progress import SILENT, Reporter, Terms
 from ..ranking import goals
 from ..ranking.focus import Cases, Focus
@@ -20,7 +21,7 @@ from ..ranking.panel import order_for
 from ..ranking.problem import SolvedProblem, find_start, solve_problem
 from ..ranking.selection import ColumnOrder, order_by
 from ..ranking.settings import Settings
-from ..ranking.steering import UNSTEERED, Aim, Steering
+from ..ranking.steering import AUTO, UNSTEERED, Aim, Steering
 from ..relatedness.screen import Screening, screen
 from ..tuning import NEGLIGIBLE_SHARE
 
@@ -89,13 +90,26 @@ class Fit:
         weights = None if self.settings.merit_order else self.weights
         goal = goals.aimed(steering.aim, unit, screening, target, influence, weights, report)
         ordering = order_by(goal, steering, report)
-        if solved and steering.aim == Aim.STRUCTURE and (shape := self.divider.shape):
-            # A ring needs both of its columns, even if the table has no others.
-            leading = ordering.order[: ordering.n_leading]
-            n_to_plot = int((ordering.scores[leading[:2]] > NEGLIGIBLE_SHARE).sum())
-            needed = shape.fewest_to_tell(leading, max(ordering.n_suggested, n_to_plot))
-            return replace(ordering, n_suggested=needed)
+        if solved and steering.aim == Aim.STRUCTURE:
+            return replace(ordering, n_suggested=self._enough_for_groups(ordering, report))
         return ordering
+
+    def _enough_for_groups(self, ordering: ColumnOrder, report: Reporter) -> int:
+        """The suggested features must be able to tell the groups that the rows form."""
+        leading, count = ordering.order[: ordering.n_leading], ordering.n_suggested
+        if shape := self.divider.shape:
+            # A ring needs both of its columns, even if the table has no others.
+            n_to_plot = int((ordering.scores[leading[:2]] > NEGLIGIBLE_SHARE).sum())
+            return shape.fewest_to_tell(leading, max(count, n_to_plot))
+
+        def n_kinds(count: int) -> int:
+            return len(np.unique(fingerprints(self.prepared.raw[:, leading[:count]])))
+
+        # A few yes/no features may have fewer combinations than there are groups.
+        if n_kinds(count) >= min(MOST_GROUPS, len(self.prepared.rows)):
+            return count
+        n_groups = self.group(AUTO, report.paused(1)).count
+        return next((k for k in range(count, len(leading)) if n_kinds(k) >= n_groups), count)
 
     def themes(self, count: int | str, report: Reporter = SILENT) -> Themes:
         if self.solved is None:

@@ -76,10 +76,8 @@ def screen(
         relations = find_relations(prepared, report.part(0, 0.1))
     evidence = gather_evidence(prepared, relations, rng)
     tested, related = _test(evidence, report.part(0.1, 1))
-    # Among related columns, one with heaps of its own is too often an artifact.
-    if by_heaps := not related.any():
-        p_heaps = false_discovery_control(heap_test(evidence)) if len(tested) else np.empty(0)
-        related = np.isin(tested, evidence.variable[p_heaps <= FALSE_DISCOVERY_RATE])
+    by_heaps = not related.any()
+    related |= _with_heaps(evidence, tested, related)
     status[unit.variable] = Status.RARE
     # Too seldom unusual in the rows that were tested, these follow the rest of the table.
     common = unit.variable[is_common(unit.support, n)]
@@ -95,6 +93,16 @@ def screen(
     fitted = candidates.copy()
     fitted[derived(relations)] = False
     return Screening(status, candidates, fitted if fitted.sum() > 1 else candidates, relations)
+
+
+def _with_heaps(evidence: Evidence, tested: np.ndarray, related: np.ndarray) -> np.ndarray:
+    """Among related columns, a lone one with heaps of its own is too often an artifact."""
+    others = evidence.columns(np.isin(evidence.variable, tested[~related]))
+    if not len(others.variable):
+        return np.zeros_like(related)
+    p = false_discovery_control(heap_test(others))
+    heaped = np.isin(tested, others.variable[p <= FALSE_DISCOVERY_RATE])
+    return heaped & (heaped.sum() > 1 or not related.any())
 
 
 def _test(evidence: Evidence, report: Reporter) -> tuple[np.ndarray, np.ndarray]:

@@ -74,7 +74,7 @@ class Scales:
         derived = [
             r.variable for r in fit.screening.relations if not fit.screening.fitted[r.variable]
         ]
-        evidence, scores = {}, []
+        evidence, scored = {}, []
         for theme, title in enumerate(key.titles if tests or are_items else ()):
             members = themes.members(theme)
             members = members[(themes.sign[members] != 0) & ~np.isin(members, derived)]
@@ -83,12 +83,17 @@ class Scales:
                 continue
             items, is_kept = _items(fit, key, places), np.isin(places, kept)
             if tests and is_kept.any() and not key.lacking(theme, listed):
-                for i in places[is_kept]:
-                    columns[i] = _held_to(columns[i], items.span)
-                scores.append(_score(fit, Schema(tuple(columns)), title, places, items, is_kept))
+                scored.append((title, places, items, is_kept))
             if are_items and 1 < len(members) <= MAX_ITEMS and (tests or not items.is_standardized):
                 evidence[theme] = _evidence(steered, key, places, items, is_kept, tests)
-        return cls(evidence, tuple(scores), Schema(tuple(columns)) if scores else None)
+        # An answer that was given on one scale is no error on another, where nobody went so far.
+        ends = [end for _, _, items, _ in scored for end in items.span or ()]
+        for _, places, items, is_kept in scored:
+            for i in places[is_kept] if items.span else ():
+                columns[i] = _held_to(columns[i], (min(ends), max(ends)))
+        schema = Schema(tuple(columns))
+        scores = tuple(_score(fit, schema, *own) for own in scored)
+        return cls(evidence, scores, schema if scores else None)
 
     @property
     def are_tested(self) -> bool:
@@ -117,9 +122,9 @@ def _items(fit: Fit, key: Key, places: np.ndarray) -> Items:
     return Items.of(answers, key.themes.sign[places].astype(float), spans, ends)
 
 
-def _held_to(column: Column, span: tuple[float, float] | None) -> Column:
+def _held_to(column: Column, span: tuple[float, float]) -> Column:
     """Unless it has a scale of its own."""
-    if not span or column.recoding.span or column.recoding.is_categorical:
+    if column.recoding.span or column.recoding.is_categorical:
         return column
     return replace(column, recoding=replace(column.recoding, span=span))
 
